@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from wordvec.atomic import StrPath, atomic_path
+from wordvec.atomic import StrPath, atomic_path, given_path
 from wordvec.errors import BadValue, WordvecError, file_errors
 
 _DTYPES = {
@@ -61,6 +61,7 @@ def load(path: StrPath, kinds: Mapping[str, int] | None, *, writable: bool = Fal
 
     The arrays are read-only, or with `writable` copy-on-write: the file itself never changes.
     """
+    path = given_path(path)
     with file_errors("read", path), Path(path).open("rb") as file:
         if not looks_native(file.read(10)):
             raise BadValue(f"{path} is not a native wordvec file; give one that save() wrote")

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from wordvec import WordvecError
-from wordvec.atomic import atomic_write, check_writable
+from wordvec.atomic import atomic_write, check_outputs, check_writable
 
 
 @pytest.fixture
@@ -89,3 +89,43 @@ def test_a_redirected_output_is_appended_to(earlier):
         run(code, "/dev/stdout", stdout=appended, check=True)
         write(f"/dev/fd/{appended.fileno()}")
     assert earlier.read_bytes() == b"earlier stdout new"
+
+
+def test_a_tilde_is_the_home_folder(earlier, monkeypatch):
+    monkeypatch.setenv("HOME", str(earlier.parent))
+    write("~/out")
+    assert earlier.read_bytes() == b"new"
+
+
+def test_an_open_file_in_place_of_a_path_is_refused(earlier):
+    with earlier.open("rb") as file, pytest.raises(WordvecError, match="expected a path"):
+        write(file)
+
+
+@pytest.mark.parametrize("name", ["out", "./out", "~/out", "link", "hard", "."])
+def test_an_output_may_not_be_an_input_under_any_name(earlier, monkeypatch, name):
+    monkeypatch.chdir(earlier.parent)
+    monkeypatch.setenv("HOME", str(earlier.parent))
+    os.symlink("out", "link")
+    os.link("out", "hard")
+    with pytest.raises(WordvecError, match="overwritten"):
+        check_outputs([None, earlier], [None, "absent", name])
+
+
+def test_only_a_device_takes_two_outputs(tmp_path):
+    with pytest.raises(WordvecError, match="another output"):
+        check_outputs([tmp_path / "new", f"{tmp_path}/./new"], [])
+    check_outputs([os.devnull, os.devnull], [os.devnull])
+
+
+def test_what_a_folders_reader_leaves_out_may_be_replaced(tmp_path):
+    outputs = [tmp_path / ".hidden", tmp_path / "model.wordvec"]
+    for path in outputs:
+        path.touch()
+    check_outputs([*outputs, tmp_path / "new.txt"], [tmp_path])
+
+
+def test_a_file_on_standard_input_is_an_input(earlier):
+    code = "from wordvec.atomic import check_outputs; check_outputs([path], ['-'])"
+    with earlier.open() as text:
+        assert b"also an input" in run(code, earlier, stdin=text, capture_output=True).stderr
