@@ -15,7 +15,7 @@ from wordvec import Corpus, Word2Vec, WordvecError, WordvecWarning, machine
 SMALL = {"vector_size": 20, "min_count": 1, "workers": 1, "sample": 0}
 OBJECTIVES = {
     "negative": {},
-    "shared": {"shared_negatives": True},
+    "shared": {"sg": 1, "shared_negatives": True},
     "hs": {"hs": 1, "negative": 0},
     "both": {"hs": 1},
     "softmax": {"softmax": True},
@@ -24,10 +24,12 @@ every_objective = pytest.mark.parametrize("objective", OBJECTIVES.values(), ids=
 both_architectures = pytest.mark.parametrize("sg", [0, 1])
 
 
-@every_objective
-@both_architectures
+@pytest.mark.parametrize(
+    ("sg", "objective"),
+    [(sg, name) for sg in (0, 1) for name in OBJECTIVES if sg or name != "shared"],
+)
 def test_every_mode_learns_the_topics_and_predicts_within_them(topics, sg, objective):
-    model = Word2Vec(topics, sg=sg, epochs=15, alpha=0.05, **SMALL, **objective)
+    model = Word2Vec(topics, epochs=15, alpha=0.05, **SMALL, **OBJECTIVES[objective] | {"sg": sg})
     assert purity(model.wv) == 1
     predicted = model.predict_output_word(["tool1", "unheard"], topn=1000)
     words, chances = zip(*predicted, strict=True)
@@ -150,7 +152,8 @@ def test_each_setting_reaches_the_kernel(topics, change):
     [
         ({"negative": 0}, "negative=0 and hs=0"),
         ({"softmax": True, "hs": 1}, "leave out hs"),
-        ({"shared_negatives": True, "negative": 0, "hs": 1}, "shared_negatives needs"),
+        ({"sg": 1, "shared_negatives": True, "negative": 0, "hs": 1}, "shared_negatives needs"),
+        ({"shared_negatives": True}, "is for skip-gram"),
         ({"negative": 10**6}, "negative must be at most"),
         ({"sg": 2}, "sg must be"),
         ({"sample": -1}, "sample must be"),

@@ -109,5 +109,9 @@ def _check_objective(options: dict[str, Any]) -> None:
                 raise BadValue(f"softmax=True is an objective of its own; leave out {other}")
     elif not options["negative"] and not options["hs"]:
         raise BadValue("negative=0 and hs=0 leave nothing to learn from; set negative=5 or hs=1")
+    if options["shared_negatives"] and not options["sg"]:
+        raise BadValue(
+            "shared_negatives is for skip-gram; set sg=1 (--method skipgram), or leave it out"
+        )
     if options["shared_negatives"] and not options["negative"]:
         raise BadValue("shared_negatives needs negatives to share; set negative=5, or leave it out")
