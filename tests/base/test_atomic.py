@@ -106,7 +106,7 @@ def test_an_open_file_in_place_of_a_path_is_refused(earlier):
 def test_an_output_may_not_be_an_input_under_any_name(earlier, monkeypatch, name):
     monkeypatch.chdir(earlier.parent)
     monkeypatch.setenv("HOME", str(earlier.parent))
-    os.symlink("out", "link")
+    earlier.with_name("link").symlink_to("out")
     os.link("out", "hard")
     with pytest.raises(WordvecError, match="overwritten"):
         check_outputs([None, earlier], [None, "absent", name])

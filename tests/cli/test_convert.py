@@ -46,7 +46,7 @@ def test_a_word_list():
     ("arguments", "message"),
     [
         ("in.txt out.npy", "--format"),
-        ("in.txt in.txt --limit 1", "source itself"),
+        ("in.txt in.txt --limit 1", "also an input"),
         ("in.txt out.bin --dtype float16", "native"),
         ("in.txt absent/out.bin", "cannot write"),
         ("absent out.bin", "cannot read"),
@@ -62,16 +62,28 @@ def test_refusals(arguments, message):
 
 def test_info(stored):
     facts = json.loads(run("info in.txt --json").stdout)
-    assert (facts["format"], facts["keys"], facts["vector_size"]) == ("glove", 3, 2)
+    assert (facts["format"], facts["words"], facts["vector_size"]) == ("glove", 3, 2)
     Path("a").write_bytes((stored / "vectors-v1.wordvec").read_bytes())
     lines = [" ".join(line.split()) for line in run("info a").stdout.splitlines()]
-    assert {"kind vectors", "version 1", "keys 6", "total count 210"} <= set(lines)
-    assert "first keys cat, new york, 中文, 7, 7, caf\\udce9" in lines
+    assert {"kind vectors", "version 1", "words 6", "total count 210"} <= set(lines)
+    assert "first words cat, new york, 中文, 7, 7, caf\\udce9" in lines
 
 
 def test_info_on_a_native_file_without_vectors():
     container.save("a", "phrases", 1, {"settings": {"threshold": 10.0}}, {"x": np.ones(1)})
     assert run("info a").stdout.split()[-2:] == ["threshold", "10.0"]
+
+
+def test_info_on_a_checkpoint(stored):
+    Path("a").write_bytes((stored / "word2vec-v1.wordvec").read_bytes())
+    lines = [" ".join(line.split()) for line in run("info a").stdout.splitlines()]
+    assert {"checkpoint 2 of 4 epochs done", "words 12"} <= set(lines)
+    assert "loss 0.0" not in lines
+
+
+def test_json_has_no_nan():
+    container.save("a", "phrases", 1, {"loss": float("nan")}, {"x": np.ones(1)})
+    assert json.loads(run("info a --json").stdout)["details"] == {"loss": None}
 
 
 def test_a_dash_is_not_taken_for_a_files_name():
@@ -81,5 +93,5 @@ def test_a_dash_is_not_taken_for_a_files_name():
 
 def test_the_source_is_safe_under_its_home_folder_name(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert "source itself" in run("convert ~/in.txt in.txt --limit 1", 1).stderr
+    assert "also an input" in run("convert ~/in.txt in.txt --limit 1", 1).stderr
     assert Path("in.txt").read_text() == ROWS

@@ -26,7 +26,7 @@ def run(*arguments, **options):
 
 def test_listing():
     assert run(*LEARN).stdout == "bank_of_rome\t1\nnew_york\t1\n"
-    listed = json.loads(run(*LEARN, "--json", "--topn", "1").stdout)
+    listed = json.loads(run(*LEARN, "--json", "-n", "1").stdout)
     assert listed == [{"phrase": "bank_of_rome", "score": pytest.approx(1)}]
 
 
@@ -59,10 +59,11 @@ def test_a_refusal_is_one_line_and_writes_nothing(arguments):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("--save ./c.txt", "would be lost"),
+        ("--save ./c.txt", "also an input"),
+        ("-o c.txt --tokens words", "also an input"),
         ("--save p.wordvec -o p.wordvec", "another name"),
         ("--load p.wordvec -o p.wordvec", "another name"),
-        ("--save -", "takes a file"),
+        ("--save -", "must be a file"),
         ("-o out.wordvec.gz", "cannot be compressed"),
     ],
 )

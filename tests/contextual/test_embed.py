@@ -86,5 +86,5 @@ def test_the_text_is_not_overwritten_by_its_vectors(cli, stored, tmp_path):
     text.write_text("the river bank\n")
     result = cli("embed", stored / "onnx-bert-v1", text, "-o", text)
     assert result.exit_code != 0
-    assert "is the text itself" in result.output
+    assert "would be overwritten" in result.output
     assert text.read_text() == "the river bank\n"

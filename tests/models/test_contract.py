@@ -286,3 +286,16 @@ def test_text_and_held_out_text_may_both_be_readable_only_once(kind):
     model.build_vocab(text)
     model.train(text, held_out=iter(held_out))
     assert model.history == kind(lines, held_out=held_out).history
+
+
+def test_a_tilde_is_the_home_folder(kind, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "text").write_text("\n".join(map(" ".join, topic_lines())))
+    paths = {"held_out": "~/text", "checkpoint": "~/run", "folder": "~"}
+    if kind.name == "glove":
+        paths["memory"] = "10kB"
+    model = kind("~/text", **paths)
+    assert kind("~/text", **paths).history[-1].seconds is None  # resumed, with nothing left
+    model.save("~/model")
+    assert kind.model_class.load("~/model").history == model.history
+    assert {path.name for path in tmp_path.iterdir()} >= {"run", "model"}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from wordvec.atomic import check_writable
+from wordvec.atomic import check_outputs, given_path
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue, file_errors, warn
 
@@ -19,7 +19,9 @@ from wordvec.errors import BadValue, file_errors, warn
     help="What to write.  [default: by TARGET's ending]",
 )
 @click.option(
-    "--dtype", type=click.Choice(["float32", "float16"]), help="The numbers of a native file."
+    "--dtype",
+    type=click.Choice(["float16", "float32", "float64"]),
+    help="The numbers of a native file.",
 )
 @click.option("--words", metavar="FILE", help="Keep only these words: UTF-8, one on each line.")
 @querying.load_options
@@ -48,7 +50,7 @@ def command(
       wordvec convert model.wordvec projector.tsv --limit 10000
     """
     from wordvec.formats import writing
-    from wordvec.formats.streams import given_path, plain_name
+    from wordvec.formats.streams import plain_name
     from wordvec.vectors import KeyedVectors
 
     if target == "-":
@@ -62,10 +64,8 @@ def command(
             )
     if dtype and kind != "native":
         raise BadValue(f"only a native file has a --dtype, not the {kind} format; use .wordvec")
-    source, target = given_path(source), given_path(target)
-    check_writable(target)
-    if Path(source).exists() and Path(target).exists() and Path(source).samefile(target):
-        raise BadValue(f"{target} is the source itself, which would be lost; give another name")
+    labels = writing.labels_path(target) if kind == "projector" and Path(target).name else None
+    check_outputs([target, labels], [source, words])
 
     listed = None if words is None else _read_words(words)
     ids = [int(word) for word in listed or () if word.removeprefix("-").isdecimal()]
@@ -84,11 +84,11 @@ def command(
         if missing := sorted(listed - set(map(str, wv))):
             warn(f"{len(missing):,} word(s) of {words} have no vector, such as {missing[0]!r}")
     wv.save(target, format=kind, progress=progress)
-    written = f"{target} and {writing.labels_path(target)}" if kind == "projector" else target
+    written = f"{target} and {labels}" if labels else target
     click.echo(f"Wrote {len(wv):,} vectors of size {wv.vector_size} to {written}", err=True)
 
 
 def _read_words(path: str) -> set[str]:
     with file_errors("read", path):
-        text = Path(path).read_text("utf-8-sig", "surrogateescape")
+        text = Path(given_path(path)).read_text("utf-8-sig", "surrogateescape")
     return {line.strip(" \t") for line in text.split("\n")} - {""}

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 import wordvec
-from wordvec.atomic import check_writable
+from wordvec.atomic import check_outputs
 from wordvec.cli import options
 from wordvec.errors import MissingFile
 
@@ -49,11 +49,13 @@ def standard_library_text() -> Iterator[str]:
 
 @click.command("demo")
 @click.argument("words", nargs=-1)
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Also save the vectors.")
+@click.option(
+    "-o", "--output", metavar="FILE", callback=options.not_stdout, help="Also save the vectors."
+)
 @options.workers
 @options.progress
 def command(
-    words: tuple[str, ...], output: Path | None, workers: int | None, progress: bool
+    words: tuple[str, ...], output: str | None, workers: int | None, progress: bool
 ) -> None:
     """Train a small model in seconds, and show the neighbours of some words.
 
@@ -64,8 +66,7 @@ def command(
       wordvec demo
       wordvec demo lock unicode -o demo.wordvec
     """
-    if output:
-        check_writable(output)
+    check_outputs([output], [])
     corpus = wordvec.Corpus(standard_library_text(), workers=workers)
     click.echo(f"Training skip-gram on {corpus.total_words:,} words of Python's own documentation.")
     began = time.perf_counter()

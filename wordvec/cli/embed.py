@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import check_writable
+from wordvec.atomic import check_outputs
 from wordvec.cli import options
 from wordvec.errors import BadValue
 
@@ -14,7 +14,14 @@ from wordvec.errors import BadValue
 @click.command("embed")
 @click.argument("model")
 @click.argument("text", default="-")
-@click.option("-o", "--output", required=True, metavar="FILE.npy", help="Where the vectors go.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="FILE.npy",
+    callback=options.not_stdout,
+    help="Where the vectors go.",
+)
 @click.option("--pooling", type=click.Choice(["cls", "mean"]), help="[default: the model's own]")
 @click.option(
     "--normalize/--no-normalize",
@@ -49,9 +56,7 @@ def command(
 
     if Path(output).suffix not in (".npy", ""):
         raise BadValue(f"{output} would hold a NumPy matrix; give a name that ends in .npy")
-    if Path(output).is_file() and Path(text).is_file() and Path(output).samefile(text):
-        raise BadValue(f"{output} is the text itself; give another name for the vectors")
-    check_writable(output)
+    check_outputs([output], [text])
     lines = read_lines(text, encoding)
     # An unreadable input is reported now, rather than after the model's download.
     first = list(islice(lines, 1))

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from wordvec.atomic import given_path
 from wordvec.cli import options, querying
 from wordvec.errors import file_errors
 from wordvec.evaluate import datasets
@@ -75,7 +76,7 @@ def command(
     """
     for file in files:  # before any download, or the scoring of an earlier file
         with file_errors("read", file):
-            Path(file).stat()
+            Path(given_path(file)).stat()
     if not analogies and not pairs:
         analogies, pairs = datasets.names("analogies"), datasets.names("pairs")
     if delimiter == r"\t":

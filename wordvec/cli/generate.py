@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from wordvec.cli import options
+from wordvec.cli import options, querying
 
 
 @click.command("generate", context_settings={"show_default": True})
@@ -38,7 +38,7 @@ def command(
 
     found = Generator(model, workers=workers, progress=progress).generate(prompt, **search)
     if as_json:
-        click.echo(json.dumps([asdict(each) for each in found]))
+        querying.print_json([asdict(each) for each in found])
         return
     for each in found:
         click.echo(f"{each.score:.4f}\t{json.dumps(each.text, ensure_ascii=False)}")

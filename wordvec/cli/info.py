@@ -1,11 +1,11 @@
 """wordvec info"""
 
-import json
 from pathlib import Path
 from typing import Any
 
 import click
 
+from wordvec.atomic import given_path
 from wordvec.cli import options, querying
 
 _FORMATS = {
@@ -14,7 +14,7 @@ _FORMATS = {
     "text": "word2vec text",
     "glove": "GloVe text, without a header",
 }
-_FIRST_KEYS = 8
+_FIRST_WORDS = 8
 
 
 @click.command("info")
@@ -35,6 +35,7 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
     from wordvec import container
     from wordvec.formats import native
 
+    file = given_path(file)
     facts: dict[str, Any] = {"file": file}
     stored = container.load(file, None) if native.is_mappable(file) else None
     if stored:
@@ -47,7 +48,7 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
         facts["details"] = stored.info
 
     if as_json:
-        click.echo(json.dumps(facts, indent=2))
+        querying.print_json(facts)
         return
     lines = dict(_lines({**facts, "format": _FORMATS[facts["format"]]}))
     width = max(map(len, lines))
@@ -62,11 +63,11 @@ def _vector_facts(file: str, load_options: dict[str, Any]) -> dict[str, Any]:
     rows, size = loaded.vectors.shape
     return {
         "format": loaded.format,
-        "keys": rows,
+        "words": rows,
         "vector_size": size,
         "dtype": loaded.vectors.dtype.name,
         "total_count": None if loaded.counts is None else int(loaded.counts.sum()),
-        "first_keys": [loaded.keys[row] for row in range(min(rows, _FIRST_KEYS))],
+        "first_words": [loaded.keys[row] for row in range(min(rows, _FIRST_WORDS))],
     }
 
 
@@ -74,12 +75,17 @@ def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
     """A line for each plain value, however deep. Long lists are left to --json."""
     lines = []
     for name, value in facts.items():
-        if isinstance(value, dict):
+        if name == "run":
+            done, epochs = value["cursor"]["epoch"], value["recipe"]["epochs"]
+            lines.append(("checkpoint", f"{done:,} of {epochs:,} epochs done"))
+        elif isinstance(value, dict):
             lines += [line for line in _lines(value) if line[0] not in facts]
-        elif name == "first_keys":
+        elif name == "first_words":
             lines.append((name, ", ".join(map(str, value))))
         elif isinstance(value, list):
-            short = len(value) <= _FIRST_KEYS and not any(isinstance(v, dict | list) for v in value)
+            short = len(value) <= _FIRST_WORDS and not any(
+                isinstance(v, dict | list) for v in value
+            )
             lines.append((name, str(value) if short else f"{len(value):,} (see --json)"))
         elif value is not None:
             lines.append((name, f"{value:,}" if type(value) is int else str(value)))

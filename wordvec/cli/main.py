@@ -1,5 +1,7 @@
 """The entry point. A subcommand is the `command` of the module with its name, loaded on use."""
 
+import io
+import sys
 from importlib import import_module
 
 import click
@@ -21,6 +23,8 @@ class _Commands(click.Group):
         return import_module(f"wordvec.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> object:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a word's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         with reported("wordvec"):
             return super().invoke(ctx)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from wordvec.errors import BadValue
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 workers = click.option("--workers", type=int, help="Threads.  [default: all usable cores]")
 encoding = click.option(
@@ -27,3 +29,10 @@ def tokens(default: str) -> Callable[[Any], Any]:
         show_default=True,
         help="How text is split; 'words' lower-cases raw prose and drops its punctuation.",
     )
+
+
+def not_stdout(_context: click.Context, option: click.Parameter, path: Any) -> Any:
+    """The callback of an output that would otherwise become a file named "-"."""
+    if str(path) == "-":
+        raise BadValue(f"{option.opts[-1]} must be a file, not standard output; give a name")
+    return path

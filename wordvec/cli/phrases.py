@@ -1,14 +1,13 @@
 """wordvec phrases"""
 
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from wordvec import atomic
-from wordvec.cli import options
+from wordvec.atomic import check_outputs
+from wordvec.cli import options, querying
 from wordvec.corpus import ENGLISH_CONNECTOR_WORDS, Corpus, Phrases
 from wordvec.corpus.phrases import SCORINGS
 from wordvec.errors import BadValue
@@ -44,9 +43,11 @@ _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "
 @click.option(
     "--max-vocab-size", default=40_000_000, show_default=True, help="Words and pairs in memory."
 )
-@click.option("--save", metavar="FILE", help="Save the phrases, for --load.")
+@click.option(
+    "--save", metavar="FILE", callback=options.not_stdout, help="Save the phrases, for --load."
+)
 @click.option("--load", metavar="FILE", help="Apply saved phrases rather than learn from CORPUS.")
-@click.option("--topn", type=click.IntRange(1), help="List only this many phrases.")
+@click.option("-n", "--topn", type=click.IntRange(1), help="List only this many phrases.")
 @options.tokens("whitespace")
 @options.encoding
 @options.workers
@@ -75,7 +76,9 @@ def command(
     listing = bool(as_json or topn or not (output or save))
     if listing and output == "-":
         raise BadValue("the list and the text cannot both go to stdout; give -o a file")
-    _check_targets(corpus, output, save, load)
+    if output and Path(output).suffix != ".wordvec" and plain_name(output).suffix == ".wordvec":
+        raise BadValue(f"a saved corpus cannot be compressed; give -o {plain_name(output)}")
+    check_outputs([None if output == "-" else output, save], [*corpus, load])
     phrases = _loaded(load, settings) if load else _untrained(settings)
     text = phrases._read(corpus)
     text._check_not_empty()
@@ -89,27 +92,11 @@ def command(
         found = phrases.find_phrases(text) if load else phrases.export_phrases()
         best = sorted(found.items(), key=lambda item: (-item[1], item[0]))[:topn]
         if as_json:
-            print(json.dumps([{"phrase": phrase, "score": score} for phrase, score in best]))
+            querying.print_json([{"phrase": phrase, "score": score} for phrase, score in best])
         else:
-            sys.stdout.writelines(f"{phrase}\t{score:.6g}\n" for phrase, score in best)
-
-
-def _check_targets(
-    corpus: tuple[Path, ...], output: str | None, save: str | None, load: str | None
-) -> None:
-    """The joined text may replace the text that it came from, but nothing else may be lost."""
-    if save == "-":
-        raise BadValue("--save takes a file; to print the phrases, leave it out")
-    if output and output != "-":
-        atomic.check_writable(output)
-        if Path(output).suffix != ".wordvec" and plain_name(output).suffix == ".wordvec":
-            raise BadValue(f"a saved corpus cannot be compressed; give -o {plain_name(output)}")
-        if any(path and Path(path).resolve() == Path(output).resolve() for path in (save, load)):
-            raise BadValue(f"{output} is for both the phrases and the text; give -o another name")
-    if save:
-        atomic.check_writable(save)
-        if Path(save).resolve() in [path.resolve() for path in corpus]:
-            raise BadValue(f"{save} is the text, which would be lost; give --save another name")
+            sys.stdout.writelines(
+                f"{querying.shown(phrase)}\t{score:.6g}\n" for phrase, score in best
+            )
 
 
 def _untrained(settings: dict[str, Any]) -> Phrases:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import check_writable
+from wordvec.atomic import check_outputs
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue
 from wordvec.evaluate import wordmap
@@ -66,7 +66,7 @@ def command(
     """
     if Path(output).suffix.lower() not in (".png", ".svg"):
         raise BadValue(f"cannot tell the picture format of {output}; end the name in .png or .svg")
-    check_writable(output)
+    check_outputs([output], [vectors])
     require("matplotlib", "plot")
     _check_count(len(set(words).union(*pairs, *analogies)))
     wv = querying.load(vectors, **loading)

@@ -69,7 +69,9 @@ def shown(key: object) -> str:
 
 
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, allow_nan=False))
+    """JSON has no NaN or infinity, so they become null."""
+    finite = json.loads(json.dumps(value), parse_constant=lambda _: None)
+    click.echo(json.dumps(finite, indent=2))
 
 
 def print_ranking(ranking: Sequence[tuple["Key", float]], as_json: bool) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from wordvec.atomic import atomic_write
+from wordvec.atomic import atomic_write, given_path
 from wordvec.cli import options, querying
 from wordvec.errors import FileProblem, file_errors
 
@@ -34,6 +34,7 @@ def command(folder: Path, force: bool, as_json: bool) -> None:
       wordvec shims . && ./distance vectors.bin
       wordvec shims build && build/vocab_count < corpus.txt > vocab.txt
     """
+    folder = Path(given_path(folder))
     paths = [folder / name for name in NAMES]
     with file_errors("write", folder):
         folder.mkdir(parents=True, exist_ok=True)

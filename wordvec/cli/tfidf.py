@@ -1,19 +1,15 @@
 """`wordvec tfidf`: keywords, search results or a matrix, from documents."""
 
 import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from wordvec.atomic import atomic_write, check_writable
-from wordvec.cli import options
+from wordvec.atomic import atomic_write, check_outputs
+from wordvec.cli import options, querying
 from wordvec.errors import BadValue, warn
-
-# A tab or a line end in a file's name must not start a new field or record.
-_ESCAPES = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160))}
 
 
 def count_or_share(text: str) -> float:
@@ -101,7 +97,7 @@ def command(
     from wordvec.counts import Tfidf
 
     if output:
-        _check_output(output)
+        _check_output(output, [*sources, stop_words])
     model = Tfidf(
         smooth_idf="auto" if smooth_idf is None else smooth_idf,
         stop_words=_stop_words(stop_words, settings["tokens"]),
@@ -131,12 +127,11 @@ def command(
         _print_keywords(names, lambda row: model._keywords(rows, row, topn), as_json)
 
 
-def _check_output(output: Path) -> None:
+def _check_output(output: Path, inputs: list[str | None]) -> None:
     if output.suffix not in (".npz", ".wordvec"):
         raise BadValue(f"cannot tell what to write to {output}; end its name in .npz or .wordvec")
-    check_writable(output)
-    if output.suffix == ".npz":
-        check_writable(output.with_suffix(".vocab.json"))
+    labels = output.with_suffix(".vocab.json") if output.suffix == ".npz" else None
+    check_outputs([output, labels], inputs)
 
 
 def _stop_words(given: str | None, tokens: str) -> Any:
@@ -164,17 +159,12 @@ def _write_matrix(output: Path, rows: Any, labels: dict[str, Any]) -> None:
         save_npz(file, rows, compressed=False)
 
 
-def _shown(value: object) -> str:
-    encoding = sys.stdout.encoding or "utf-8"
-    return str(value).translate(_ESCAPES).encode(encoding, "backslashreplace").decode(encoding)
-
-
 def _print_hits(hits: list[tuple[Any, float]], as_json: bool) -> None:
     if as_json:
-        print(json.dumps([{"document": name, "score": score} for name, score in hits]))
+        querying.print_json([{"document": name, "score": score} for name, score in hits])
         return
     for name, score in hits:
-        print(f"{_shown(name)}\t{score:.6f}")
+        print(f"{querying.shown(name)}\t{score:.6f}")
 
 
 def _print_keywords(
@@ -187,4 +177,4 @@ def _print_keywords(
             record = json.dumps({"document": name, "keywords": found})
             print(" " if row else "[", record, "," if row + 1 < len(names) else "]", sep="")
         else:
-            print("\t".join(map(_shown, [name, *(term for term, _ in keywords(row))])))
+            print("\t".join(map(querying.shown, [name, *(term for term, _ in keywords(row))])))

@@ -1,13 +1,9 @@
 """`wordvec train`: from text to a saved model or vector file."""
 
-import json
-import math
-import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict
 from inspect import signature
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +11,8 @@ import click
 from click.core import ParameterSource
 
 import wordvec
-from wordvec.atomic import check_writable
-from wordvec.cli import options
+from wordvec.atomic import check_outputs
+from wordvec.cli import options, querying
 from wordvec.errors import BadValue, WordvecError
 
 METHODS = {
@@ -37,7 +33,14 @@ def _switch(name: str, text: str) -> Callable[[Any], Any]:
 
 @click.command("train")
 @click.argument("corpus", nargs=-1, required=True)
-@click.option("-o", "--output", required=True, type=FILE, help="Where the result goes.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=FILE,
+    callback=options.not_stdout,
+    help="Where the result goes.",
+)
 @click.option("--method", type=click.Choice(list(METHODS)), default="cbow", show_default=True)
 @click.option("--vector-size", type=int, help="Numbers in a vector.  [default: 100]")
 @click.option("--epochs", type=int, help="Passes over the text.  [default: 5; glove: 15]")
@@ -57,7 +60,7 @@ def _switch(name: str, text: str) -> Callable[[Any], Any]:
 @click.option("--sample", type=float, help="word2vec: thin out frequent words.  [default: 0.001]")
 @click.option("--negative", type=int, help="word2vec: negative samples.  [default: 5]")
 @click.option("--ns-exponent", type=float, help="word2vec: their count's power.  [default: 0.75]")
-@_switch("shared-negatives", "word2vec: draw negatives once a window; skip-gram is faster so.")
+@_switch("shared-negatives", "Skip-gram: draw negatives once a window, which is faster.")
 @click.option(
     "--hs",
     type=int,
@@ -74,7 +77,11 @@ def _switch(name: str, text: str) -> Callable[[Any], Any]:
 @click.option("--grad-clip", type=float, help="GloVe: the largest gradient.  [default: 100]")
 @_switch("symmetric", "GloVe: count contexts on both sides.  [default: on]")
 @_switch("distance-weighting", "GloVe: weigh a context by 1 / distance.  [default: on]")
-@click.option("--combine", help="GloVe: sum, word, context or concatenate.  [default: sum]")
+@click.option(
+    "--combine",
+    type=click.Choice(["sum", "word", "context", "concatenate"]),
+    help="GloVe: how a word's two vectors become one.  [default: sum]",
+)
 @click.option("--memory", metavar="SIZE", help="GloVe: memory for co-occurrences.  [default: 2GB]")
 @options.tokens("whitespace")
 @options.encoding
@@ -138,7 +145,7 @@ def _train(
     **settings: Any,
 ) -> None:
     from wordvec.formats.streams import plain_name
-    from wordvec.formats.writing import check_keys, format_for
+    from wordvec.formats.writing import check_keys, format_for, labels_path
     from wordvec.models.history import check_plot
 
     class_name, fixed = METHODS[method]
@@ -146,13 +153,13 @@ def _train(
     keywords = _given_keywords(model_class, method, settings)
     paths = [Path(name) for name in corpus]
     is_native = format_for(output) == "native"
-    _check_distinct([output, plot_loss, settings["checkpoint"]], [*paths, settings["held_out"]])
-    _check_not_in_text(filter(None, [output, plot_loss]), paths)
-    if str(output) == "-":
-        raise BadValue("the output must be a file, whose ending picks the format; give -o FILE")
+    frozen_list = None if keywords.get("freeze") == "pretrained" else keywords.get("freeze")
     writes = comm is None or comm.rank == 0
     if writes:
-        check_writable(output)
+        labels = labels_path(output) if format_for(output) == "projector" else None
+        # A checkpoint is read first, and is never written over a file of another kind.
+        others = [settings[name] for name in ("held_out", "pretrained", "checkpoint")]
+        check_outputs([output, labels, plot_loss], [*corpus, frozen_list, *others])
     if is_native and plain_name(output) != output:
         raise BadValue(
             f"a model's file is mapped, so it cannot be compressed as {output} asks; "
@@ -160,8 +167,8 @@ def _train(
         )
     if plot_loss and writes:
         check_plot(plot_loss)
-    if keywords.get("freeze", "pretrained") != "pretrained":
-        keywords["freeze"] = _listed_words(Path(keywords["freeze"]), settings["encoding"])
+    if frozen_list is not None:
+        keywords["freeze"] = _listed_words(frozen_list, settings["encoding"])
 
     model = model_class(**fixed, **keywords, progress=progress, comm=comm)
     text = model._read(corpus[0] if len(corpus) == 1 else paths, progress)
@@ -173,7 +180,10 @@ def _train(
     (model if is_native else model.wv).save(output)
     if plot_loss:
         model.plot_loss(plot_loss)
-    click.echo(_as_json(model, output) if as_json else _summary(model, output))
+    if as_json:
+        querying.print_json(_facts(model, output))
+    else:
+        click.echo(_summary(model, output))
 
 
 def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) -> dict[str, Any]:
@@ -187,36 +197,12 @@ def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) ->
     return given
 
 
-def _listed_words(path: Path, encoding: str) -> list[Any]:
+def _listed_words(path: str, encoding: str) -> list[Any]:
     from wordvec.corpus import document_corpus
 
     if words := document_corpus(path, "whitespace", encoding)._keys():
         return words
     raise BadValue(f"{path} lists no words to freeze; add some, or leave out --freeze")
-
-
-def _check_distinct(written: list[Path | None], read: list[Path | None]) -> None:
-    taken = {path.resolve() for path in read if path}
-    for path in filter(None, written):
-        if path.resolve() in taken:
-            raise BadValue(f"{path} is named twice and would be overwritten; choose another name")
-        taken.add(path.resolve())
-
-
-def _check_not_in_text(written: Iterable[Path], read: list[Path]) -> None:
-    """A folder is read whole, but for its hidden and its native files."""
-    from wordvec.container import looks_native
-    from wordvec.corpus.files import head_of, is_regular
-
-    for path, folder in product(filter(is_regular, written), read):
-        inner = os.path.relpath(path.resolve(), folder.resolve())  # outside, it starts with ..
-        if not any(part[0] == "." for part in Path(inner).parts) and not looks_native(
-            head_of(path)
-        ):
-            raise BadValue(
-                f"{path} is in {folder}, so it would be read as text and then overwritten; "
-                "delete it, or write to another folder"
-            )
 
 
 def _summary(model: Any, output: Path) -> str:
@@ -228,12 +214,8 @@ def _summary(model: Any, output: Path) -> str:
     )
 
 
-def _as_json(model: Any, output: Path) -> str:
-    history = [
-        {**asdict(epoch), "loss": None if math.isnan(epoch.loss) else epoch.loss}
-        for epoch in model.history
-    ]
+def _facts(model: Any, output: Path) -> dict[str, Any]:
     shape = {"words": len(model.wv), "vector_size": model.wv.vector_size}
     if model.comm is not None:
         shape |= {"ranks": model.comm.size, "bytes_sent_per_epoch": model._bytes_an_epoch}
-    return json.dumps({"output": str(output), **shape, "history": history}, indent=2)
+    return {"output": str(output), **shape, "history": list(map(asdict, model.history))}

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec import checks, container
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.corpus.files import head_of
 from wordvec.errors import BadValue, file_errors
 from wordvec.models.history import Epoch, plot_loss
@@ -51,6 +51,7 @@ class Model(ABC):
         self._write(path, {})
 
     def _write(self, path: StrPath, extra: Mapping[str, Any]) -> None:
+        path = given_path(path)
         info, arrays = self._contents()
         if not all(map(is_finite, arrays.values())):
             raise BadValue(
@@ -69,6 +70,7 @@ class Model(ABC):
         With `mmap="r"` the arrays are read-only; training the model then works on a copy.
         """
         checks.choice("mmap", mmap, (None, "r", "c"))
+        path = given_path(path)
         if not container.looks_native(head_of(path)):
             raise BadValue(
                 f"{path} is not a native wordvec file; open a vector file with KeyedVectors.load, "

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec import container
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.errors import BadValue
 from wordvec.models.base import Model, stored_history
 from wordvec.models.job import Cursor, Job
@@ -36,7 +36,7 @@ def digest(arrays: Iterable[NDArray[Any]]) -> str:
 
 class Checkpoint:
     def __init__(self, path: StrPath, seconds: float, model: Model, job: Job) -> None:
-        self._path, self._seconds, self._model, self._job = path, seconds, model, job
+        self._path, self._seconds, self._model, self._job = given_path(path), seconds, model, job
         self._recipe = job.recipe()
         job.publish()
         self._origin = digest(array for _, array in sorted(model._contents()[1].items()))

@@ -75,6 +75,7 @@ def test_progress_lines(capsys):
         ("-train in", "-output is missing"),
         ("-train absent -output out", "ERROR: training data file not found!\n"),
         ("-train empty -output out", "holds no words"),
+        ("-train in -output ./in", "also an input"),
         ("-train in -output absent/out", "cannot write"),
         ("-train in -output out -min-count 0", "-min-count"),
         ("-train in -output out -threshold abc", "needs a number"),

@@ -221,6 +221,14 @@ def test_too_little_text_is_refused(content, message, exact, capsys):
     assert message in refusal(f"{RUN} -save-vocab vocab -exact {exact}", capsys).err
 
 
+def test_a_tilde_is_the_shells_business(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "absent"))
+    Path("~").mkdir()
+    Path("text").rename("~/text")
+    main(f"-train ~/text -output ~/out {RUN}".split())
+    assert Path("~/out").exists()
+
+
 def test_missing_files_get_the_originals_lines(capsys):
     said = refusal(f"-train no {RUN}", capsys)
     assert said.out == "Starting training using file no\nERROR: training data file not found!\n"

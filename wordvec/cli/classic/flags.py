@@ -4,8 +4,10 @@ import math
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+from wordvec.atomic import given_path
 from wordvec.errors import BadValue, warn
 
 HELP = ("-h", "-help", "--help")
@@ -18,7 +20,7 @@ _NUMBERS = {
 def parse_flags(
     argv: Sequence[str], kinds: Mapping[str, type], usage: str, missing: str
 ) -> dict[str, Any]:
-    """Return the flags that `argv` gives, each converted to its kind (int, float or str).
+    """Return the flags that `argv` gives, each converted to its kind: int, float or str (a path).
 
     A help flag prints `usage` and exits. A flag in last place prints `missing`, with the flag in
     place of its %s, and exits with 1. An unknown flag warns.
@@ -44,10 +46,15 @@ def parse_flags(
     return given
 
 
+def literal_path(path: str) -> str:
+    """The originals leave ~ to the shell, so the library must not take it for the home folder."""
+    return path if given_path(path) == path else f"{Path.cwd()}/{path}"
+
+
 def _convert(flag: str, text: str, kind: type) -> Any:
     """Like C's atoi and atof, take the longest numeric prefix; unlike them, say so."""
     if kind is str:
-        return text
+        return literal_path(text)
     prefix = _NUMBERS[kind].match(text)
     if prefix is None or not math.isfinite(float(prefix[0])):
         raise BadValue(f"{flag} needs a number, not {text!r}")

@@ -9,7 +9,7 @@ import numpy as np
 
 from wordvec import checks, machine
 from wordvec._native import glove as native
-from wordvec.atomic import check_writable
+from wordvec.atomic import check_outputs
 from wordvec.cli.classic import glove_files
 from wordvec.cli.classic.glove_files import Parameters, RecordFile
 from wordvec.cli.classic.glove_pipeline import GIB, Flags, read_vocabulary, with_usage_if_bare
@@ -132,11 +132,9 @@ def _check(flags: Flags) -> None:
         flags["-model"] = 2
     flags["-save-gradsq"] = flags["-save-gradsq"] > 0 or "-gradsq-file" in flags.given
     stems = [flags["-save-file"]] + [flags["-gradsq-file"]] * flags["-save-gradsq"]
-    if len({Path(f"{stem}_").resolve() for stem in stems}) < len(stems):
-        raise BadValue("-gradsq-file is the same as -save-file and would replace it; change one")
-    for stem in stems:
-        for ending in _ENDINGS[flags["-binary"]]:
-            check_writable(f"{stem}.{ending}")
+    outputs = [f"{stem}.{ending}" for stem in stems for ending in _ENDINGS[flags["-binary"]]]
+    # The starting parameters are left out: a run that goes on may replace them.
+    check_outputs(outputs, [flags["-input-file"], flags["-vocab-file"]])
 
 
 def _start(flags: Flags, words: int) -> tuple[Parameters, Parameters]:

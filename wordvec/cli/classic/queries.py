@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.cli.classic.flags import HELP
+from wordvec.cli.classic.flags import HELP, literal_path
 from wordvec.errors import BadValue, WordvecWarning, warn
 from wordvec.rows import Matrix
 from wordvec.search import cosine
@@ -54,6 +54,7 @@ class Table:
     """A vector file, with its words as bytes."""
 
     def __init__(self, path: str, limit: int | None = None, *, upper: bool = False) -> None:
+        path = literal_path(path)
         if Path(path).is_dir() or not os.access(path, os.R_OK):
             print("Input file not found")
             sys.exit(255)

@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         workers=machine.usable_cores(),
         classic=True,
     )
-    atomic.check_writable(flags["-output"])
+    atomic.check_outputs([flags["-output"]], [flags["-train"]])
     print(f"Starting training using file {flags['-train']}")
     try:
         corpus = classic_corpus(flags["-train"], "word2phrase", max_word_bytes=_ANY_LENGTH)

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordvec import checks, machine
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.errors import BadValue, file_errors
 
 DEFAULT_MEMORY = "2GB"
@@ -55,7 +55,7 @@ class Spool:
 
     def __init__(self, dtype: DTypeLike, room: int, folder: StrPath | None) -> None:
         self._memory = np.empty(room, dtype)  # its pages cost nothing until they are written
-        self._folder = folder or tempfile.gettempdir()
+        self._folder = given_path(folder) if folder else tempfile.gettempdir()
         self._file: IO[bytes] | None = None
         self.length = 0
 

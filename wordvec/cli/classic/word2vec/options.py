@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
-from pathlib import Path
 
 from wordvec import checks, machine
-from wordvec.atomic import check_writable
+from wordvec.atomic import check_outputs
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue
+from wordvec.models.training import MAX_EPOCHS
 from wordvec.models.word2vec.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
 
 USAGE = """\
@@ -57,7 +56,6 @@ KINDS: dict[str, type] = {
     **dict.fromkeys(("-alpha", "-sample"), float),
 }
 THREADS = 12
-MAX_EPOCHS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -126,19 +124,6 @@ def parse(argv: Sequence[str]) -> Options:
         raise BadValue("-exact 1 draws negatives as the original does; drop -shared-negatives")
     if options.shared_negatives and (cbow or not options.negative):
         raise BadValue("-shared-negatives 1 needs skip-gram (-cbow 0) and -negative above 0")
-    _check_files({flag: flags[flag] for flag in FILES if flags.get(flag)})
+    check_outputs([options.output, options.save_vocab], [options.train])
+    check_outputs([options.output], [options.read_vocab])  # which -save-vocab may replace
     return options
-
-
-def _check_files(paths: dict[str, str]) -> None:
-    for flag in ("-save-vocab", "-output"):
-        if flag in paths:
-            check_writable(paths[flag])
-    for first, second in combinations(paths, 2):
-        path = Path(paths[first]).resolve()
-        # A vocabulary may be saved over the one that was read, and a device can take two outputs.
-        harmless = (first, second) == ("-read-vocab", "-save-vocab") or (
-            path.exists() and not path.is_file()
-        )
-        if path == Path(paths[second]).resolve() and not harmless:
-            raise BadValue(f"{first} and {second} both name {paths[first]}; give each its own file")
