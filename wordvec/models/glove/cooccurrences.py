@@ -17,7 +17,7 @@ from wordvec.keys import Key, decode_key, encode_key, pack_keys, unpack_keys
 from wordvec.models.checkpoint import digest
 from wordvec.models.glove.counting import Window, count_matrix
 from wordvec.models.glove.matrix import Matrix
-from wordvec.models.glove.options import checked
+from wordvec.models.glove.options import Options
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 
 KIND, VERSION = "cooccurrences", 1
@@ -54,6 +54,7 @@ class Cooccurrences:
     ) -> None:
         if isinstance(source, Cooccurrences) or hasattr(source, "tocsr"):
             raise BadType("this is a matrix, not text; give it to GloVe, or to from_sparse")
+        checked = Options._checked
         shape = Window(
             checked("window", window),
             checked("symmetric", symmetric),

@@ -21,7 +21,7 @@ from wordvec.models.glove.cluster import GloveClusterJob
 from wordvec.models.glove.cooccurrences import KIND as MATRIX_KIND
 from wordvec.models.glove.cooccurrences import Cooccurrences
 from wordvec.models.glove.job import Data, GloveJob
-from wordvec.models.glove.options import Options, checked
+from wordvec.models.glove.options import Options
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 from wordvec.models.glove.weights import Weights, check_memory
 from wordvec.models.pretrained import copy_pretrained, open_pretrained
@@ -183,7 +183,7 @@ class GloVe(StepwiseModel, Options):
     def combined_vectors(self, combine: str) -> KeyedVectors:
         """A copy of the "word" or "context" vectors, or of their "sum" or "concatenate"."""
         self._check_rows()
-        vectors = self._weights.combined(checked("combine", combine))
+        vectors = self._weights.combined(self._checked("combine", combine))
         keys, counts = list(self.wv.index_to_key), counts_of(self.wv).copy()
         return KeyedVectors._from_arrays(keys, vectors, counts)
 

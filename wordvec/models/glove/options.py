@@ -1,72 +1,44 @@
-"""The settings that a GloVe keeps. They are plain attributes, checked before each use."""
+"""The settings that a GloVe adds to the common ones."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
-from wordvec import checks, machine
+from wordvec import checks
 from wordvec._native.cooccur import MAX_WINDOW
 from wordvec.models.glove.scratch import memory_bytes
 from wordvec.models.glove.weights import COMBINATIONS, MAX_SIZE
-from wordvec.models.training import MAX_EPOCHS
-
-_RANGES = {
-    "vector_size": (1, MAX_SIZE),
-    "epochs": (1, MAX_EPOCHS),
-    "window": (1, MAX_WINDOW),
-    "seed": (0, 2**64 - 1),
-    "min_count": (0, None),
-    "max_final_vocab": (1, None),
-    "max_vocab_size": (1, None),
-}
-
-
-def checked(name: str, value: Any) -> Any:
-    """One setting, as a JSON value."""
-    match name:
-        case "max_final_vocab" | "max_vocab_size" if value is None:
-            return None
-        case "workers":
-            return machine.worker_count(value)
-        case "memory":
-            return memory_bytes(value)
-        case "alpha" | "x_max" | "grad_clip":
-            return checks.positive(name, value)
-        case "power":
-            return checks.number(name, value, 0)
-        case "symmetric" | "distance_weighting":
-            return bool(checks.choice(name, value, (False, True)))
-        case "combine":
-            return checks.choice(name, value, COMBINATIONS)
-    return checks.integer(name, value, *_RANGES[name])
+from wordvec.models.options import CommonOptions
 
 
 @dataclass(eq=False, repr=False)
-class Options:
-    vector_size: int
+class Options(CommonOptions):
     window: int
     symmetric: bool
     distance_weighting: bool
-    min_count: int
-    max_final_vocab: int | None
-    max_vocab_size: int | None
-    epochs: int
     x_max: float
     power: float
-    alpha: float
     grad_clip: float
     combine: str
-    seed: int
-    workers: int
     memory: int
 
-    def _checked_options(self, **changes: Any) -> dict[str, Any]:
-        given = {field.name: getattr(self, field.name) for field in fields(Options)}
-        given |= {name: value for name, value in changes.items() if value is not None}
-        return {name: checked(name, value) for name, value in given.items()}
-
-    def _check(self, **changes: Any) -> None:
-        """Apply those of `changes` that are not None, if all the settings are then valid."""
-        vars(self).update(self._checked_options(**changes))
+    @classmethod
+    def _checked(cls, name: str, value: Any) -> Any:
+        match name:
+            case "vector_size":
+                return checks.integer(name, value, 1, MAX_SIZE)
+            case "window":
+                return checks.integer(name, value, 1, MAX_WINDOW)
+            case "memory":
+                return memory_bytes(value)
+            case "x_max" | "grad_clip":
+                return checks.positive(name, value)
+            case "power":
+                return checks.number(name, value, 0)
+            case "symmetric" | "distance_weighting":
+                return bool(checks.choice(name, value, (False, True)))
+            case "combine":
+                return checks.choice(name, value, COMBINATIONS)
+        return super()._checked(name, value)
 
     def _result_options(self) -> dict[str, Any]:
         """The settings that shape the vectors."""

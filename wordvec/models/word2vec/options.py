@@ -1,23 +1,19 @@
-"""The settings that a Word2Vec keeps. They are plain attributes, checked before each use."""
+"""The settings that a Word2Vec adds to the common ones."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
-from wordvec import checks, machine
+from wordvec import checks
 from wordvec.errors import BadValue
-from wordvec.models.training import MAX_EPOCHS
+from wordvec.models.options import CommonOptions
 from wordvec.models.word2vec.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW, Settings
 
-MAX_SEED = 2**64 - 1
 MAX_NS_EXPONENT = 10  # any 64-bit count to this power is a finite float64
 
 
 @dataclass(eq=False, repr=False)
-class Options:
-    vector_size: int
-    alpha: float
+class Options(CommonOptions):
     min_alpha: float
-    epochs: int
     window: int | None
     shrink_windows: bool
     sg: int
@@ -28,23 +24,30 @@ class Options:
     shared_negatives: bool
     softmax: bool
     sample: float
-    seed: int
-    workers: int
-    min_count: int
-    max_final_vocab: int | None
-    max_vocab_size: int | None
+
+    @classmethod
+    def _checked(cls, name: str, value: Any) -> Any:
+        match name:
+            case "vector_size":
+                return checks.integer(name, value, 1, MAX_SIZE)
+            case "window":
+                return None if value is None else checks.integer(name, value, 1, MAX_WINDOW)
+            case "negative":
+                return checks.integer(name, value, 0, MAX_NEGATIVE)
+            case "min_alpha" | "sample":
+                return checks.number(name, value, 0)
+            case "ns_exponent":
+                return checks.number(name, value, -MAX_NS_EXPONENT, MAX_NS_EXPONENT)
+            case "sg" | "hs" | "cbow_mean":
+                return int(checks.choice(name, value, (0, 1)))
+            case "shrink_windows" | "shared_negatives" | "softmax":
+                return bool(checks.choice(name, value, (False, True)))
+        return super()._checked(name, value)
 
     def _checked_options(self, **changes: Any) -> dict[str, Any]:
-        """The settings as JSON values, with those of `changes` that are not None."""
-        given = {field.name: getattr(self, field.name) for field in fields(Options)}
-        given |= {name: value for name, value in changes.items() if value is not None}
-        options = {name: _checked(name, value) for name, value in given.items()}
+        options = super()._checked_options(**changes)
         _check_objective(options)
         return options
-
-    def _check(self, **changes: Any) -> None:
-        """Apply `changes` only if all the settings are then valid."""
-        vars(self).update(self._checked_options(**changes))
 
     def _negatives(self) -> int:
         return 0 if self.softmax else self.negative
@@ -70,36 +73,6 @@ class Options:
 
 # gensim reads a sample of 1 or more as a count, and puts the threshold at this multiple of it.
 _COUNT_FACTOR = (3 + 5**0.5) / 2
-
-_RANGES = {
-    "vector_size": (1, MAX_SIZE),
-    "epochs": (1, MAX_EPOCHS),
-    "window": (1, MAX_WINDOW),
-    "negative": (0, MAX_NEGATIVE),
-    "seed": (0, MAX_SEED),
-    "min_count": (0, None),
-    "max_final_vocab": (1, None),
-    "max_vocab_size": (1, None),
-}
-
-
-def _checked(name: str, value: Any) -> Any:
-    match name:
-        case "window" | "max_final_vocab" | "max_vocab_size" if value is None:
-            return None
-        case "workers":
-            return machine.worker_count(value)
-        case "alpha":
-            return checks.positive(name, value)
-        case "min_alpha" | "sample":
-            return checks.number(name, value, 0)
-        case "ns_exponent":
-            return checks.number(name, value, -MAX_NS_EXPONENT, MAX_NS_EXPONENT)
-        case "sg" | "hs" | "cbow_mean":
-            return int(checks.choice(name, value, (0, 1)))
-        case "shrink_windows" | "shared_negatives" | "softmax":
-            return bool(checks.choice(name, value, (False, True)))
-    return checks.integer(name, value, *_RANGES[name])
 
 
 def _check_objective(options: dict[str, Any]) -> None:

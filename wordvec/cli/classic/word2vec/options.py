@@ -7,6 +7,7 @@ from wordvec import checks, machine
 from wordvec.atomic import check_outputs
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue
+from wordvec.models.options import MAX_SEED
 from wordvec.models.training import MAX_EPOCHS
 from wordvec.models.word2vec.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
 
@@ -108,7 +109,7 @@ def parse(argv: Sequence[str]) -> Options:
         alpha=checks.positive("-alpha", flags.get("-alpha", 0.05 if cbow else 0.025)),
         threads=integer("-threads", threads, 1, machine.MAX_WORKERS),
         debug=flags.get("-debug", 2),
-        seed=integer("-seed", 1, 0, 2**64 - 1),
+        seed=integer("-seed", 1, 0, MAX_SEED),
         shared_negatives=bool(flags.get("-shared-negatives")),
         exact=exact,
     )
