@@ -299,3 +299,26 @@ def test_a_tilde_is_the_home_folder(kind, tmp_path, monkeypatch):
     model.save("~/model")
     assert kind.model_class.load("~/model").history == model.history
     assert {path.name for path in tmp_path.iterdir()} >= {"run", "model"}
+
+
+def drop_words(model):
+    model.wv = model.wv.vectors_for_all(model.wv.index_to_key[:5])
+
+
+def set_size(model):
+    model.vector_size = 4
+
+
+def project(model):
+    model.wv.vectors, model.vector_size = model.wv.vectors[:, :4].copy(), 4
+
+
+@pytest.mark.parametrize("edit", [drop_words, set_size, project])
+def test_a_model_that_would_not_load_does_not_replace_its_file(kind, topics, tmp_path, edit):
+    model, path = kind(topics), tmp_path / "model.wordvec"
+    model.save(path)
+    edit(model)
+    for step in (lambda: model.save(path), lambda: model.train(topics)):
+        with pytest.raises(WordvecError, match=f"new {kind.class_name}"):
+            step()
+    assert kind.model_class.load(path).wv.vectors.shape == (48, 20)

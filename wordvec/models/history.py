@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wordvec import checks
-from wordvec.atomic import StrPath, atomic_path, check_writable
+from wordvec.atomic import StrPath, atomic_path, check_writable, given_path
 from wordvec.errors import BadValue
 from wordvec.extras import require
 
@@ -48,7 +48,7 @@ def has_stalled(epochs: Sequence[Epoch], patience: int, tol: float) -> bool:
 
 def check_plot(path: StrPath) -> None:
     """Raise now what plot_loss would raise after the training."""
-    checks.choice(f"the ending of {path}", Path(path).suffix.lower(), PLOT_ENDINGS)
+    checks.choice(f"the ending of {path}", Path(given_path(path)).suffix.lower(), PLOT_ENDINGS)
     require("matplotlib", "plot")
     check_writable(path)
 

@@ -214,7 +214,11 @@ class GloVe(StepwiseModel, Options):
         self._check_idle()
         self._check(**changes)
         self._check_rows()
-        if len(self.wv) and self._weights.size != self.vector_size:
+        if len(self.wv):
+            self._check_size()
+
+    def _check_size(self) -> None:
+        if self._weights.size != self.vector_size:
             raise BadValue(
                 f"vector_size is {self.vector_size} and the vectors have size "
                 f"{self._weights.size}; make a new GloVe to change it"
@@ -229,6 +233,7 @@ class GloVe(StepwiseModel, Options):
 
     def _contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         self._check_rows()
+        self._check_size()
         info = {"options": self._result_options(), **self._text_info()}
         return info, self.wv._arrays() | self._weights._asdict()
 

@@ -201,15 +201,21 @@ class Word2Vec(StepwiseModel, Options):
         """`wv` is the user's to edit, so see that it still fits the rest of the model."""
         if not len(self.wv):
             raise BadValue("the model has no vocabulary yet; call build_vocab first")
-        if self.wv.vector_size != self.vector_size:
+        if hasattr(self.wv, "vectors_lockf"):
+            raise BadValue("gensim's wv.vectors_lockf has no effect; delete it and pass freeze=")
+        self._check_shapes()
+
+    def _check_shapes(self) -> None:
+        if len(self.wv) and self.wv.vector_size != self.vector_size:
             raise BadValue(
                 f"vector_size is {self.vector_size} and the vectors have size "
                 f"{self.wv.vector_size}; make a new Word2Vec to change it"
             )
+        trained = [matrix for matrix in (self._outputs, self._nodes) if matrix is not None]
+        if any(matrix.shape[1] != self.vector_size for matrix in trained):
+            raise BadValue("model.wv has changed size; pass it as pretrained= to a new Word2Vec")
         if self._outputs is not None and len(self._outputs) > len(self.wv):
             raise BadValue("model.wv has lost words; pass it as pretrained= to a new Word2Vec")
-        if hasattr(self.wv, "vectors_lockf"):
-            raise BadValue("gensim's wv.vectors_lockf has no effect; delete it and pass freeze=")
 
     def _output_rows(self) -> Matrix:
         """A word that has not been trained yet has a row of zeros."""
@@ -273,6 +279,7 @@ class Word2Vec(StepwiseModel, Options):
         self._loss_offset += loss - self.get_latest_training_loss()
 
     def _contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        self._check_shapes()
         info = {
             "options": self._checked_options(),
             **self._text_info(),
