@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from tests.models.texts import topic_lines
 from wordvec import Cooccurrences, GloVe, KeyedVectors, WordvecError
 from wordvec.cli.main import main
 
@@ -142,6 +143,17 @@ def test_version_1_opens(stored):
     assert np.array_equal(KeyedVectors.load(stored / "glove-v1.wordvec").vectors, old.wv.vectors)
     old.train([["ice", "is", "solid"]], epochs=1)
     assert old.history[-1].epoch == 3
+
+
+def test_version_1_checkpoint_resumes(stored, tmp_path):
+    """Two epochs of four, on topic_lines(words=3)."""
+    path = tmp_path / "run"
+    path.write_bytes((stored / "glove-v1-checkpoint.wordvec").read_bytes())
+    resumed = GloVe.load(path)
+    assert (len(resumed.wv), len(resumed.history)) == (12, 2)
+    resumed.train(topic_lines(words=3), checkpoint=path)
+    assert [record.epoch for record in resumed.history] == [1, 2, 3, 4]
+    assert resumed.history[-1].loss < resumed.history[1].loss
 
 
 def test_divergence_that_stays_finite(zipf):
