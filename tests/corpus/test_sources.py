@@ -43,7 +43,7 @@ def test_compressed(lines, text, write, tmp_path, ending):
     middle = len(packed) // 2
     with pytest.raises(WordvecError, match="cut short"):
         Corpus(write(packed[:middle], path.name))
-    with pytest.raises(WordvecError, match=path.name):
+    with pytest.raises(WordvecError, match=f"{path.name}.*damaged"):
         Corpus(write(packed[:12] + b"\xff" * 99 + packed[middle:], path.name))
 
 

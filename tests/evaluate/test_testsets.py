@@ -108,3 +108,7 @@ def test_the_public_sets_are_read_whole(data):
     assert len(read_pairs(data / "eval" / "simlex999.txt")) == 999
     sections = read_questions(data / "eval" / "questions-phrases.txt")
     assert sum(len(section.questions) for section in sections) == 3218
+
+
+def test_a_set_that_was_unpacked_but_kept_its_name(saved):
+    assert read_pairs(saved(CLEAN, "set.tsv.gz")) == PAIRS

@@ -244,10 +244,10 @@ def test_a_cut_row_is_named(load, cut):
         (TEXT.replace(b" 8 ", b" x "), "line 4.* has 'x'"),
         (ROWS.replace(b" 8 ", b" "), "line 3.* 2 of 3 numbers"),
         (TEXT.replace(b"-0.2", b"1e99"), "too large for float32"),
-        (gzip.compress(TEXT)[:-10], "cannot unpack"),
-        (lzma.compress(TEXT)[:-30], "cannot unpack"),
-        (zstd(TEXT)[:-10], "cannot unpack"),
-        (zipped(a=TEXT)[:-10], "cannot unpack"),
+        (gzip.compress(TEXT)[:-10], "damaged or cut short"),
+        (lzma.compress(TEXT)[:-30], "damaged or cut short"),
+        (zstd(TEXT)[:-10], "damaged or cut short"),
+        (zipped(a=TEXT)[:-10], "damaged or cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -318,3 +318,9 @@ def test_loading_holds_one_copy_of_the_matrix(tmp_path):
         print(1024 * (peak() - before))"""
     grown = int(subprocess.check_output([sys.executable, "-c", code, tmp_path / "a.bin"]))
     assert grown < 1.3 * matrix.nbytes
+
+
+@pytest.mark.parametrize("pack", [bytes, bz2.compress, lambda c: zipped(**{"inner.xz": c})])
+def test_a_name_that_gives_the_wrong_compression(tmp_path, content, pack):
+    (tmp_path / "vectors.gz").write_bytes(pack(content))
+    check(KeyedVectors.load(tmp_path / "vectors.gz"))

@@ -108,5 +108,13 @@ def test_a_tilde_is_the_home_folder_and_an_open_file_is_refused(tmp_path, monkey
     wv.save_word2vec_format("~/a.txt", "~/a.vocab")
     assert {path.name for path in tmp_path.iterdir()} == {"a.wordvec", "a.txt", "a.vocab"}
     assert KeyedVectors.load("~/a.txt").index_to_key == ["a"]
-    with (tmp_path / "b").open("wb") as file, pytest.raises(TypeError, match="path of a vector"):
+    with (tmp_path / "b").open("wb") as file, pytest.raises(TypeError, match="expected a path"):
         wv.save(file)
+
+
+def test_counts_do_not_overwrite_their_vectors(tmp_path):
+    wv = KeyedVectors(2)
+    wv.add_vector("a", [1, 2])
+    with pytest.raises(ValueError, match="overwritten"):
+        wv.save_word2vec_format(tmp_path / "a.txt", fvocab=tmp_path / "a.txt")
+    assert not list(tmp_path.iterdir())

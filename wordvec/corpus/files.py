@@ -2,29 +2,25 @@
 
 import codecs
 import io
-import lzma
 import os
 import re
 import sys
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
-
-from xopen import xopen
+from typing import IO, Any
 
 from wordvec import container
 from wordvec.atomic import StrPath
-from wordvec.errors import BadValue, WordvecError, file_errors, warn
+from wordvec.errors import BadValue, file_errors, warn
+from wordvec.unpacking import is_passed_through, read_errors, unpacked
 
 BLOCK_BYTES = 1 << 21
 STDIN = "standard input"
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
-_DAMAGE = (EOFError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
 @dataclass(frozen=True)
@@ -52,9 +48,9 @@ def files_of(source: StrPath | IO[Any]) -> Iterator[TextFile]:
     """The texts that a path or an open file holds, in a fixed order."""
     if not isinstance(source, str | os.PathLike):
         name = str(getattr(source, "name", "the open file"))
-        yield TextFile(name, partial(_unpacked, source))
+        yield TextFile(name, partial(_open_stream, source))
     elif os.fspath(source) == "-":
-        yield TextFile(STDIN, partial(_unpacked, sys.stdin.buffer))
+        yield TextFile(STDIN, partial(_open_stream, sys.stdin.buffer))
     elif os.path.isdir(source):  # noqa: PTH112 (Path would take "" for ".")
         for path in _walk(Path(source)):
             yield from _files_in(path, path.relative_to(source).as_posix())
@@ -78,7 +74,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _files_in(source: StrPath, member: str | None) -> Iterator[TextFile]:
     name, path = os.fspath(source), Path(source)
-    with _read_errors(name):
+    with read_errors(name):
         os.stat(name)  # noqa: PTH116
         regular = path.is_file()
         head = head_of(path) if regular else b""
@@ -123,7 +119,7 @@ class _Archive:
         if entry is self.entries[-1]:
             self._zip.close()  # the open member keeps the file until it is closed itself
             self._zip = None
-        with file, _unpacked(file) as stream:
+        with file, unpacked(file) as stream:
             yield stream
 
 
@@ -134,55 +130,22 @@ def head_of(path: StrPath) -> bytes:
 
 @contextmanager
 def _open_path(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("rb") as file, _unpacked(file) as stream:
+    with path.open("rb") as file, unpacked(file) as stream:
         yield stream
 
 
-def _unpacked(file: IO[Any]) -> AbstractContextManager[IO[Any]]:
-    """Decompress by content: an open gzip file has the name of what it has already unpacked."""
-    if not isinstance(file, io.BufferedIOBase | io.RawIOBase):
-        return nullcontext(file)
-    return xopen(cast(IO[bytes], io.BufferedReader(_Borrowed(file))), "rb", threads=0)
-
-
-class _Borrowed(io.RawIOBase):
-    """A stream without its name, that closing leaves open."""
-
-    def __init__(self, file: io.BufferedIOBase | io.RawIOBase) -> None:
-        self.file = file
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int | None:
-        return self.file.readinto(buffer)
+def _open_stream(file: IO[Any]) -> AbstractContextManager[IO[Any]]:
+    """A file that was opened as text, or is no standard stream, is read as it is."""
+    binary = isinstance(file, io.BufferedIOBase | io.RawIOBase)
+    return unpacked(file) if binary else nullcontext(file)
 
 
 def is_plain(file: TextFile) -> bool:
     """Whether the text is the bytes of a regular file, so that a reader can start anywhere."""
     if file.path is None:
         return False
-    with _read_errors(file.name), file.open() as stream:
-        return isinstance(getattr(stream, "raw", None), _Borrowed)
-
-
-@contextmanager
-def _read_errors(name: str) -> Iterator[None]:
-    with file_errors("read", name):
-        try:
-            yield
-        except WordvecError:
-            raise
-        except UnicodeError as error:
-            raise BadValue(f"cannot read {name}: {error}; open it with its encoding=") from error
-        except Exception as error:
-            # xopen's back ends, which differ by platform, each have an error class of their own.
-            foreign = type(error).__name__ in ("error", "IsalError", "ZstdError", "BadGzipFile")
-            if foreign or isinstance(error, _DAMAGE):
-                raise BadValue(
-                    f"{name} is damaged or cut short ({error}); copy or download it again"
-                ) from error
-            raise
+    with read_errors(file.name), file.open() as stream:
+        return is_passed_through(stream)
 
 
 def check_encoding(encoding: str) -> str:
@@ -199,7 +162,7 @@ def check_encoding(encoding: str) -> str:
 
 def raw_blocks(file: TextFile) -> Iterator[Any]:
     """The file as it is, unpacked: bytes, or strings if it was opened as text."""
-    with _read_errors(file.name):
+    with read_errors(file.name):
         if file.span and file.path:
             with file.path.open("rb") as plain:
                 plain.seek(file.span[0])

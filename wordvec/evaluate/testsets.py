@@ -10,10 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from xopen import xopen
-
 from wordvec.atomic import StrPath
-from wordvec.errors import BadValue, file_errors, warn
+from wordvec.errors import BadValue, warn
+from wordvec.unpacking import read_errors, unpacked
 
 MAX_BYTES = 50_000_000
 DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -108,11 +107,8 @@ def read_pairs(path: StrPath, encoding: str = "utf-8", delimiter: str | None = N
 
 def _read_lines(path: StrPath, encoding: str) -> list[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
-    with file_errors("read", path), xopen(path, "rb", threads=0) as file:
-        try:
-            data = file.read(MAX_BYTES + 1)
-        except Exception as error:  # each decompressor has error classes of its own
-            raise BadValue(f"{path} is damaged or cut short ({error}); copy it again") from error
+    with read_errors(str(path)), Path(path).open("rb") as file, unpacked(file) as stream:
+        data = stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise BadValue(f"{path} is over {MAX_BYTES:,} bytes, the limit for a test set; split it")
     try:

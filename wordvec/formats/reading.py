@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordvec import checks, container
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.errors import BadType, BadValue, file_errors, warn
 from wordvec.formats import native, pieces
 from wordvec.formats.precision import converted, float_type
-from wordvec.formats.streams import Source, given_path, open_source
+from wordvec.formats.streams import Source, open_source
 from wordvec.formats.table import Table
 from wordvec.keys import Key
 from wordvec.progress import progress_bar

@@ -1,6 +1,5 @@
 """Files as streams of bytes, through whatever compression they have."""
 
-import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,16 +9,10 @@ from typing import IO
 from xopen import xopen
 
 from wordvec.atomic import StrPath, atomic_path
-from wordvec.errors import BadType, BadValue, file_errors
+from wordvec.errors import BadValue
+from wordvec.unpacking import read_errors, unpacked
 
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
-
-
-def given_path(path: StrPath) -> str:
-    """A path as the user gave it, with ~ for the home folder, as gensim allows."""
-    if not isinstance(path, str | os.PathLike):
-        raise BadType(f"expected the path of a vector file, not {type(path).__name__}")
-    return os.path.expanduser(path)  # noqa: PTH111 (Path would also rewrite the name)
 
 
 def plain_name(path: StrPath) -> Path:
@@ -36,30 +29,16 @@ class Source:
         self._stream = stream
 
     def read(self, size: int) -> bytes:
-        with _unpacking_errors(self.name):
+        with read_errors(self.name):
             return self._stream.read(size)
-
-
-@contextmanager
-def _unpacking_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (BadValue, MemoryError):
-        raise
-    except Exception as error:  # each decompressor has exceptions of its own
-        if isinstance(error, OSError) and error.errno:
-            raise
-        raise BadValue(
-            f"cannot unpack {name} ({error}); if it is damaged or cut short, download it again"
-        ) from error
 
 
 @contextmanager
 def open_source(path: StrPath, member: str | None) -> Iterator[Source]:
     name = str(path)
-    with file_errors("read", path), ExitStack() as stack:
-        file = stack.enter_context(Path(path).open("rb"))
-        with _unpacking_errors(name):
+    with ExitStack() as stack:
+        with read_errors(name):
+            file = stack.enter_context(Path(path).open("rb"))
             stream: IO[bytes] = file
             if file.peek(4).startswith((b"PK\3\4", b"PK\5\6")):
                 archive = stack.enter_context(zipfile.ZipFile(file))
@@ -68,7 +47,7 @@ def open_source(path: StrPath, member: str | None) -> Iterator[Source]:
                 stream = stack.enter_context(archive.open(member))
             elif member is not None:
                 raise BadValue(f"{name} is not a zip file; leave out member= (--member)")
-            stream = stack.enter_context(xopen(stream, "rb", threads=0))
+            stream = stack.enter_context(unpacked(stream))
         yield Source(stream, name)
 
 

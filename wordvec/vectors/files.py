@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from wordvec import checks, extras
-from wordvec.atomic import StrPath, check_writable
+from wordvec.atomic import StrPath, check_outputs, given_path
 from wordvec.errors import BadType, BadValue
 from wordvec.formats import writing
 from wordvec.formats.counts import read_counts
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.reading import Loaded, read_vectors
-from wordvec.formats.streams import given_path
 from wordvec.keys import Key
 from wordvec.vectors.store import Store, plain_key
 
@@ -129,15 +128,13 @@ class Files(Store):
         prefix: str = "",
     ) -> None:
         """Write a word2vec file, most frequent key first, and its counts to `fvocab` if given."""
-        fname, fvocab = given_path(fname), None if fvocab is None else given_path(fvocab)
+        check_outputs([given_path(fname), fvocab], [])
         keys, vectors, counts = self.index_to_key, self.vectors, self._counts_or_ranks()
         if (counts[1:] > counts[:-1]).any():
             order = np.argsort(-counts, kind="stable")
             keys, vectors, counts = [keys[row] for row in order], vectors[order], counts[order]
         if prefix:
             keys = [f"{prefix}{key}" for key in keys]
-        if fvocab is not None:
-            check_writable(fvocab)
         writing.write_word2vec(fname, keys, vectors, binary=binary, header=write_header)
         if fvocab is not None:
             writing.write_counts(fvocab, keys, counts.tolist())
