@@ -289,3 +289,12 @@ def test_no_network(tmp_path, offline):
         message = export_error(tmp_path, deaf.getsockname()[1], HF_HUB_OFFLINE=offline)
     assert "check the network" in message
     assert "copy the folder" in message
+
+
+def test_a_tilde_is_the_home_folder(stored, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    export(stored / "onnx-bert-v1", "~/bert")
+    assert (tmp_path / "bert").is_dir()
+    assert Encoder("~/bert").vector_size == 16
+    with pytest.raises(MissingFile, match="no folder"):
+        Encoder(Path("~no-such-user/bert"))

@@ -234,3 +234,13 @@ def test_a_dash_is_standard_input_even_beside_a_file_of_that_name(tmp_path, monk
     Corpus(["other words"]).save("-")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"a b\n")))
     assert list(Corpus("-")) == [["a", "b"]]
+
+
+def test_a_tilde_is_the_home_folder(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write("a b", "my texts/a.txt")
+    Corpus("~/my texts", folder="~").save("~/saved")
+    for source in ("~/saved", "~/my texts/a.txt", LineSentence("~/my texts/a.txt")):
+        assert list(Corpus(source)) == [["a", "b"]]
+    with pytest.raises(WordvecError, match="all name files"):
+        Corpus(["~/my texts/a.txt"])

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from wordvec import machine
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.contextual import elmo_files, elmo_graph
 from wordvec.contextual.graph import Floats, Graph
 from wordvec.contextual.layers import Layer, LayerChoice
@@ -36,8 +36,8 @@ class Elmo:
         progress: bool = False,
     ) -> None:
         workers = machine.worker_count(workers)
-        self._options = elmo_files.read_options(options)
-        arrays = elmo_files.read_weights(weights, self._options)
+        self._options = elmo_files.read_options(given_path(options))
+        arrays = elmo_files.read_weights(given_path(weights), self._options)
         self._words = Graph(elmo_graph.word_graph(self._options, arrays), workers)
         self._stacks = [
             Graph(elmo_graph.stack_graph(self._options, arrays, direction), workers)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.contextual import folder, recipe
 from wordvec.contextual.folder import Folder, Settings
 from wordvec.contextual.graph import Graph
@@ -27,7 +27,7 @@ def export(model: StrPath, path: StrPath, *, int8: bool = False, progress: bool 
 
     `path` must be new or empty. It is filled only if the graphs agree with PyTorch.
     """
-    name, target = _name(model), Path(path)
+    name, target = _name(model), Path(given_path(path))
     with file_errors("write", target):
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise FileProblem(f"{target} already exists; remove it, or name a new or empty folder")
@@ -90,9 +90,7 @@ def _unless_overtaken(cached: Path) -> Iterator[None]:
 def _name(model: StrPath) -> str:
     if not isinstance(model, str | os.PathLike):
         raise BadType(f"the model must be a name on the hub or a folder, not {model!r}")
-    name = os.fspath(model)
-    if name.startswith("~"):
-        name = str(Path(name).expanduser())
+    name = given_path(model)
     if Path(name).is_file():
         raise BadValue(f"{name} is a file; give the model's folder, or its name on the hub")
     if not name or (not isinstance(model, str) and not Path(name).is_dir()):
@@ -126,7 +124,7 @@ def _cache_path(name: str, suffix: str = "") -> Path:
         "wordvec"
     )
     label = re.sub(r"[^\w.-]", "--", name)[:100]
-    return Path(root, "models", f"{label}{suffix}-{digest}").expanduser()
+    return Path(given_path(root), "models", f"{label}{suffix}-{digest}")
 
 
 def _convert(source: Source, out: Path, *, prefer_ready: bool) -> Settings:

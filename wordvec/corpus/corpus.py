@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wordvec import checks, container, machine
 from wordvec._native import text as native
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.corpus import files, shares
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.composing import composed
@@ -242,9 +242,9 @@ def _only(source: Any) -> Any:
 def native_path(source: Any) -> StrPath | None:
     """The native file that a source names, if it does."""
     path = _only(source)
-    if isinstance(path, str | os.PathLike) and os.fspath(path) != "-" and files.is_regular(path):
-        return path if container.looks_native(files.head_of(path)) else None
-    return None
+    if not isinstance(path, str | os.PathLike) or (path := given_path(path)) == "-":
+        return None
+    return path if files.is_regular(path) and container.looks_native(files.head_of(path)) else None
 
 
 def _is_ready_made(source: Any) -> bool:

@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from wordvec import container
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.errors import BadValue, file_errors, warn
 from wordvec.unpacking import is_passed_through, read_errors, unpacked
 
@@ -51,11 +51,11 @@ def files_of(source: StrPath | IO[Any]) -> Iterator[TextFile]:
         yield TextFile(name, partial(_open_stream, source))
     elif os.fspath(source) == "-":
         yield TextFile(STDIN, partial(_open_stream, sys.stdin.buffer))
-    elif os.path.isdir(source):  # noqa: PTH112 (Path would take "" for ".")
-        for path in _walk(Path(source)):
-            yield from _files_in(path, path.relative_to(source).as_posix())
+    elif os.path.isdir(given := given_path(source)):  # noqa: PTH112 (Path would take "" for ".")
+        for path in _walk(Path(given)):
+            yield from _files_in(path, path.relative_to(given).as_posix())
     else:
-        yield from _files_in(source, None)
+        yield from _files_in(given, None)
 
 
 def _is_clutter(name: str) -> bool:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.atomic import StrPath
+from wordvec.atomic import StrPath, given_path
 from wordvec.errors import FileProblem, MissingFile
 
 LINE_END = 0xFFFFFFFF  # WV_LINE_END in csrc/base/ids.h
@@ -76,7 +76,7 @@ class IdFile:
     """Ids in a file that has no name, so that it vanishes with the process, however that ends."""
 
     def __init__(self, folder: StrPath | None) -> None:
-        self.folder = tempfile.gettempdir() if folder is None else os.fspath(folder)
+        self.folder = tempfile.gettempdir() if folder is None else given_path(folder)
         self.length = 0
         with self._errors():
             self._file = tempfile.TemporaryFile(dir=self.folder, buffering=0)  # noqa: SIM115

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from wordvec._native.packer import Packer
+from wordvec.atomic import given_path
 from wordvec.corpus import files
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.files import TextFile
@@ -167,7 +168,8 @@ def _is_iterable(source: object) -> bool:
 
 
 def _names_a_file(item: object) -> bool:
-    return isinstance(item, str) and len(item) < _LONGEST_PATH and files.is_regular(item)
+    plausible = isinstance(item, str) and len(item) < _LONGEST_PATH and item.isprintable()
+    return plausible and files.is_regular(given_path(str(item)))
 
 
 def _is_prose(source: str) -> bool:

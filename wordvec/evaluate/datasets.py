@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordvec import checks
-from wordvec.atomic import StrPath, atomic_write
+from wordvec.atomic import StrPath, atomic_write, given_path
 from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
 
 _WORD2VEC = (
@@ -62,7 +62,7 @@ def fetch(name: str, option: str, *, progress: bool = False) -> Path:
     import pooch
 
     dataset = DATASETS[checks.choice("the data set", name, DATASETS)]
-    folder = Path(os.environ.get("WORDVEC_DATA") or pooch.os_cache("wordvec")).expanduser()
+    folder = Path(given_path(os.environ.get("WORDVEC_DATA") or pooch.os_cache("wordvec")))
     file = folder / dataset.url.rpartition("/")[2]
     cure = f"give a copy of the file with {option}, or save it as {file}"
     with file_errors("write", folder):
@@ -105,7 +105,7 @@ def locate(source: StrPath, kind: str, option: str, *, progress: bool = False) -
         raise BadType(f"{option} takes a path or a set's name, not {type(source).__name__}")
     if source in names(kind) and not Path(source).is_file():
         return fetch(str(source), option, progress=progress)
-    source = os.path.expanduser(source)  # noqa: PTH111 - Path.expanduser raises on an unknown user
+    source = given_path(source)
     if not os.path.exists(source):  # noqa: PTH110 - Path.exists raises on an over-long name
         raise MissingFile(
             f"cannot find {source}; give {option} a file, or one of: {', '.join(names(kind))}"
