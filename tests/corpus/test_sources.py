@@ -208,9 +208,9 @@ def test_a_string_among_paths_is_not_taken_for_a_line(write):
     assert list(Corpus([write("a b"), "c d"])) == [["a", "b"], ["c", "d"]]
 
 
-@pytest.mark.parametrize("text", ["two\nlines", "a long line " * 1000], ids=["lines", "long"])
+@pytest.mark.parametrize("text", ["a b", "a\nb", "中" * 9999], ids=["words", "lines", "long"])
 def test_a_text_in_place_of_its_path_gets_a_short_error(text):
-    with pytest.raises(FileNotFoundError, match="pass a list of its lines") as refused:
+    with pytest.raises(FileNotFoundError, match="give the text in a list") as refused:
         Corpus(text)
     assert str(refused.value).isprintable()
     assert len(str(refused.value)) < 200

@@ -208,7 +208,7 @@ def test_a_phrase_in_the_vocabulary_needs_ngrams():
 
 @pytest.mark.parametrize("words", [3, 3000])
 def test_a_text_in_place_of_a_list(words):
-    with pytest.raises(WordvecError, match=r"^.{,200}one document as \[text\]$"):
+    with pytest.raises(WordvecError, match=r"^.{,200}give the text in a list$"):
         BagOfWords().fit(LINES).transform("cat " * words)
 
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from wordvec.contextual.graph import Floats, Ids, largest, log_softmax
+from wordvec.contextual.graph import Floats, Ids, log_softmax
+from wordvec.search import neighbours
 
 
 class Model(Protocol):
@@ -39,7 +40,7 @@ class Search:
         for length in range(1, self.max_tokens + 1):
             totals = self._allowed(log_softmax(logits), live) + sums[:, None]
             # Enough candidates to fill the beams even if every beam's best ones end it.
-            best = largest(totals.ravel(), self.beams * (1 + len(self.ends)))
+            best = neighbours.best(totals.ravel(), self.beams * (1 + len(self.ends)))
             going_on: list[tuple[int, int]] = []
             for rank, place in enumerate(best[np.isfinite(totals.ravel()[best])].tolist()):
                 parent, token = divmod(place, totals.shape[1])

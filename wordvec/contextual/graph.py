@@ -26,13 +26,6 @@ def log_softmax(logits: Floats) -> Floats:
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
 
 
-def largest(values: Array, count: int) -> Ids:
-    """The places of the `count` largest values, the largest first."""
-    count = min(count, len(values))
-    places = np.sort(np.argpartition(values, -count)[-count:])
-    return places[np.argsort(-values[places], kind="stable")]
-
-
 class Graph:
     def __init__(self, model: Path | bytes, threads: int) -> None:
         runtime = require("onnxruntime", "onnx")

@@ -6,10 +6,11 @@ import numpy as np
 
 from wordvec import checks
 from wordvec.contextual import folder
-from wordvec.contextual.graph import Array, Floats, Graph, largest, log_softmax
+from wordvec.contextual.graph import Array, Floats, Graph, log_softmax
 from wordvec.contextual.network import Network
 from wordvec.contextual.text import Sentence, checked, listed, words_of
 from wordvec.errors import BadValue
+from wordvec.search import neighbours
 
 Guesses = list[tuple[str, float]]
 MASK = "[MASK]"
@@ -112,5 +113,5 @@ def _guesses(network: Network, head: Graph, hidden: Floats, topn: int) -> Guesse
     decode = network.tokenizer.inner.decode
     return [
         (decode([int(token)], skip_special_tokens=False).strip(), float(chances[token]))
-        for token in largest(chances, checks.integer("topn", topn))
+        for token in neighbours.best(chances, checks.integer("topn", topn))
     ]

@@ -7,20 +7,14 @@ import numpy as np
 
 from wordvec.atomic import StrPath, atomic_write
 from wordvec.contextual.graph import Floats
-from wordvec.corpus.files import check_encoding, files_of, text_blocks
+from wordvec.corpus.files import check_encoding, files_of, lines_of
 
 
 def read_lines(source: StrPath, encoding: str) -> Iterator[str]:
     """Every line, blank ones too, of anything that a corpus can be read from."""
     encoding = check_encoding(encoding)
     for file in files_of(source):
-        unended = bytearray()
-        for block in text_blocks(file, encoding):
-            ended, line_end, rest = block.rpartition(b"\n")
-            if line_end:
-                yield from (unended + ended).decode().split("\n")
-                unended.clear()
-            unended += rest
+        yield from lines_of(file, encoding)
 
 
 def write_rows(path: StrPath, blocks: Iterable[Floats], size: int) -> None:

@@ -52,6 +52,12 @@ def steps(ids: Ids) -> Iterator[Ids]:
     return (ids[start : start + STEP] for start in range(0, len(ids), STEP))
 
 
+def line_starts(ids: Ids) -> NDArray[np.intp]:
+    """Where each line starts, and where the last one has ended."""
+    ends = (np.flatnonzero(piece == LINE_END) + n * STEP for n, piece in enumerate(steps(ids)))
+    return np.concatenate([[-1], *ends]) + 1
+
+
 def by_descending_count(counts: NDArray[np.int64]) -> NDArray[np.intp]:
     """A stable order. NumPy sorts 16-bit numbers by radix, and few counts need more bits."""
     top = np.iinfo(np.uint16).max

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.corpus.corpus import Corpus
-from wordvec.corpus.idfile import LINE_END, steps
+from wordvec.corpus.idfile import line_starts
 from wordvec.errors import BadType, WordvecError
 
 
@@ -18,12 +18,7 @@ class _NoSuchLine(WordvecError, IndexError):
 class JoinedCorpus(Corpus):
     @cached_property
     def _starts(self) -> NDArray[np.intp]:
-        """Where each line starts, and where the last one has ended."""
-        starts, done = [np.zeros(1, np.intp)], 0
-        for ids in steps(self._ids):
-            starts.append(np.flatnonzero(ids == LINE_END) + done + 1)
-            done += len(ids)
-        return np.concatenate(starts)
+        return line_starts(self._ids)
 
     def __getitem__(self, index: int | slice) -> list[Any]:
         """A line's words or, for a slice, a list of lines."""

@@ -1,6 +1,7 @@
 """Whatever a user gives as a corpus, fed to a Builder."""
 
 import os
+import reprlib
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -27,11 +28,8 @@ def files_named(source: object) -> list[TextFile] | None:
     """The files of a source that is nothing but files."""
     if isinstance(source, LineSentence):
         return list(source._files()) if source.max_sentence_length == SENTENCE_WORDS else None
-    if isinstance(source, str) and _is_prose(source):
-        raise MissingFile(
-            f"there is no file {source[:40]!r}..., and a string by itself is a path; "
-            "to give the text itself, pass a list of its lines"
-        )
+    if isinstance(source, str):
+        _check_not_prose(source)
     if files.is_file(source):
         return list(files.files_of(source))  # type: ignore[arg-type]
     if isinstance(source, list) and all(isinstance(item, TextFile) for item in source):
@@ -172,6 +170,13 @@ def _names_a_file(item: object) -> bool:
     return plausible and files.is_regular(given_path(str(item)))
 
 
-def _is_prose(source: str) -> bool:
-    """Whether a text was given where its path belongs."""
-    return ("\n" in source or len(source) > _LONGEST_NAME) and not os.path.lexists(source)
+def _check_not_prose(source: str) -> None:
+    """A text is often given where its path belongs."""
+    wordy = " " in source or "\n" in source or len(source) > _LONGEST_NAME
+    if wordy and not os.path.lexists(given_path(source)):
+        shown = reprlib.Repr()
+        shown.maxstring = 100
+        raise MissingFile(
+            f"there is no file {shown.repr(source)}; a lone string is a path, "
+            "so check it, or give the text in a list"
+        )

@@ -9,8 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from wordvec import checks
-from wordvec.counts.text import plain_key, sort_keys
+from wordvec.counts.text import sort_keys
 from wordvec.errors import BadType, BadValue
+from wordvec.vectors.store import plain_key
 
 
 class NotFitted(BadValue, AttributeError):

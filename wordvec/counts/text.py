@@ -1,7 +1,5 @@
 """Documents as word ids, and the rule that makes terms of them."""
 
-import errno
-import reprlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise, repeat
@@ -12,18 +10,15 @@ from numpy.typing import NDArray
 
 from wordvec import checks, extras, machine
 from wordvec._native.counts import MAX_NGRAM, sort_words
-from wordvec.corpus import LINE_END, Corpus, document_corpus, tokenizer
-from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, warn
-from wordvec.keys import Key, decode_key, encode_key
+from wordvec.corpus import Corpus, document_corpus, tokenizer
+from wordvec.corpus.idfile import line_starts
+from wordvec.errors import BadType, BadValue, warn
+from wordvec.keys import Key
+from wordvec.vectors.store import plain_key
 
 STOP_WORD = -1
 BATCH_IDS = 1 << 17  # small enough for a batch's counts to stay in the cache
 BATCH_DOCUMENTS = 1 << 13
-
-
-def plain_key(key: object) -> Key:
-    """A str or int in place of NumPy's; anything else is refused."""
-    return decode_key(encode_key(key))
 
 
 def sort_keys(keys: Iterable[Key]) -> list[Key]:
@@ -95,18 +90,7 @@ def _read(source: Any, tokens: Any, encoding: str, workers: int) -> Corpus:
             "each row of a 2-D array is a list of tokens, so each text is one token; give a 1-D "
             "array, or in a ColumnTransformer the column without a list around it"
         )
-    try:
-        return document_corpus(source, tokens=tokens, encoding=encoding, workers=workers)
-    except FileProblem as error:
-        absent = isinstance(error, MissingFile) or error.errno == errno.ENAMETOOLONG
-        if not (absent and isinstance(source, str) and " " in source):
-            raise
-        shown = reprlib.Repr()
-        shown.maxstring = 100
-        raise MissingFile(
-            f"there is no file {shown.repr(source)}; a lone string is a path, "
-            "so check it, or give one document as [text]"
-        ) from None
+    return document_corpus(source, tokens=tokens, encoding=encoding, workers=workers)
 
 
 def _sorted_words(corpus: Corpus, as_text: bool) -> tuple[list[Key], NDArray[np.int32]]:
@@ -135,11 +119,7 @@ class Text:
         self._stopped = np.zeros(len(self._places), bool)  # by id
         if rule.stop_words:
             self._stopped[:] = np.array([key in rule.stop_words for key in self.keys])[self._places]
-        starts = [
-            np.flatnonzero(self.ids[start : start + BATCH_IDS] == LINE_END) + (start + 1)
-            for start in range(0, len(self.ids), BATCH_IDS)
-        ]
-        self.starts = np.concatenate([[0], *starts])  # of each document, then the end
+        self.starts = line_starts(self.ids)
 
     def __len__(self) -> int:
         return len(self.starts) - 1
