@@ -298,3 +298,20 @@ def test_a_tilde_is_the_home_folder(stored, tmp_path, monkeypatch):
     assert Encoder("~/bert").vector_size == 16
     with pytest.raises(MissingFile, match="no folder"):
         Encoder(Path("~no-such-user/bert"))
+
+
+def test_int8_from_inside_a_models_folder(stored, tmp_path, monkeypatch):
+    monkeypatch.chdir(stored / "onnx-bert-v1")
+    export(".", tmp_path / "int8", int8=True)
+    assert_allclose(Encoder(tmp_path / "int8").encode(TEXT), Encoder(".").encode(TEXT), 0, 0.1)
+
+
+def test_int8_of_a_graph_that_lists_its_weights_as_inputs(ready):
+    import onnx
+
+    model = onnx.load(ready / "onnx" / "model.onnx")
+    for each in model.graph.initializer:
+        info = onnx.helper.make_tensor_value_info(each.name, each.data_type, each.dims)
+        model.graph.input.append(info)
+    onnx.save(model, ready / "onnx" / "model.onnx")
+    assert_allclose(Encoder(ready, int8=True).encode(TEXT), Encoder(ready).encode(TEXT), 0, 0.1)

@@ -20,10 +20,12 @@ from wordvec.extras import require
 
 GOOD_COSINE = 0.97
 LEAST_COSINE = 0.8
-# Short of 127: without VNNI, x86 adds two products in 16 bits, and large weights would overflow.
+# Without VNNI, x86 adds two products in 16 bits and saturates. Only 64 steps would rule that out;
+# with 90 it takes two large weights that meet two large inputs.
 WEIGHT_STEPS = 90
 _STEP, _ZERO = np.array(1 / 127, np.float32), np.array(128, np.uint8)
 _TINY = np.array(1e-20, np.float32)
+_EXTERNAL_BYTES = 1024  # smaller tensors stay in the graph, where shapes must be
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 _SAMPLES = (
     "The boat drifted towards the bank of the river.",
@@ -42,7 +44,11 @@ def quantize(path: Path, settings: Settings) -> Settings:
     for file in path.glob(f"{folder.MODEL}*"):
         file.unlink()
     data = path / f"{folder.MODEL}.data"
-    onnx.save(model, path / folder.MODEL, save_as_external_data=True, location=data.name)
+    # save_as_external_data= would refuse if the working directory held a file of that name.
+    for tensor in model.graph.initializer:
+        if len(tensor.raw_data) >= _EXTERNAL_BYTES:
+            onnx.external_data_helper.set_external_data(tensor, data.name)
+    onnx.save(model, path / folder.MODEL)
     if data.exists():
         shutil.copymode(path / folder.MODEL, data)  # onnx leaves it unreadable to others
     cosine = float((exact * _sample_vectors(path, settings)).sum(axis=1).mean())
@@ -80,7 +86,8 @@ def _rewrite(model: Any) -> None:
         op.graph.node[-1].output[0] = node.output[0]
     used = {name for node in op.graph.node for name in node.input}
     op.graph.initializer.extend(tensor for name, tensor in stored.items() if name in used)
-    op.graph.input.extend(graph.input)
+    # Older exporters list the weights among the inputs too.
+    op.graph.input.extend(info for info in graph.input if info.name not in stored)
     op.graph.output.extend(graph.output)
     op.graph.value_info.extend(info for info in graph.value_info if info.name not in stored)
     graph.CopyFrom(op.graph)
