@@ -145,3 +145,21 @@ def test_a_capital_does_not_hide_a_slip():
     wv["france"] = [1]
     with pytest.raises(KeyError, match="did you mean 'france'"):
         wv["Frnce"]
+
+
+@pytest.mark.parametrize("matrix", [np.eye(2, dtype=int), [[1.0, 0], [0, 1]]])
+def test_an_assigned_matrix_is_saved_as_floats(tmp_path, matrix):
+    wv = with_keys("a", "b")
+    wv.vectors = matrix
+    wv.save(tmp_path / "a.wordvec")
+    assert KeyedVectors.load(tmp_path / "a.wordvec")["b"].tolist() == [0, 1]
+    with pytest.raises(WordvecError, match="must be a matrix"):
+        wv.vectors = np.ones(2)
+
+
+def test_of_keys_renamed_alike_the_first_counts(tmp_path):
+    wv = with_keys("king", "King", *map(str, range(98)))
+    wv.index_to_key = [key.lower() for key in wv]
+    wv.save(tmp_path / "a.wordvec")
+    for each in (wv, KeyedVectors.load(tmp_path / "a.wordvec")):
+        assert {each.get_index("king") for _ in range(20)} == {0}

@@ -114,8 +114,11 @@ class Store:
         return self._vectors
 
     @vectors.setter
-    def vectors(self, vectors: Floats) -> None:
-        self._vectors = vectors
+    def vectors(self, vectors: ArrayLike) -> None:
+        matrix = np.asarray(vectors)
+        if matrix.ndim != 2:
+            raise BadValue(f"vectors must be a matrix, one row a key, not of shape {matrix.shape}")
+        self._vectors: Floats = matrix if matrix.dtype == np.float16 else cosine.widened(matrix)
         self._room = None
         self._changed()
 
@@ -141,7 +144,11 @@ class Store:
     def key_to_index(self) -> dict[Any, int]:
         """The row of each key."""
         if self._rows is None:
-            self._rows = dict(zip(self.index_to_key, range(len(self)), strict=True))
+            keys = self.index_to_key
+            rows = dict(zip(keys, range(len(keys)), strict=True))
+            if len(rows) < len(keys):  # renamed keys may repeat: the first counts, as in a file
+                rows.update(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+            self._rows = rows
         return self._rows
 
     @key_to_index.setter
