@@ -60,14 +60,14 @@ def test_by_default_equal_input_gives_equal_output(data, model, batches):
 
 
 def test_a_sentence_longer_than_a_batch(model, batches, monkeypatch):
-    (expected,) = model.word_vectors(batches[0][0])
+    expected = model.word_vectors(batches[0][0])
     monkeypatch.setattr(elmo, "BATCH_WORDS", 5)
-    assert_allclose(model.word_vectors(batches[0][0])[0], expected, 0, 1e-5)
+    assert_allclose(model.word_vectors(batches[0][0]), expected, 0, 1e-5)
 
 
 def test_the_scalar_mix(model):
-    (layers,) = model.word_vectors("the river bank")
-    (mixed,) = model.word_vectors("the river bank", mix=np.log([1, 1, 2]), gamma=2)
+    layers = model.word_vectors("the river bank")
+    mixed = model.word_vectors("the river bank", mix=np.log([1, 1, 2]), gamma=2)
     assert_allclose(mixed, (layers[0] + layers[1]) / 2 + layers[2], 0, 1e-5)
 
 
@@ -75,8 +75,8 @@ def test_empty_sentences_and_long_words(model):
     assert model.word_vectors([]) == []
     assert model.word_vectors([[], "a"])[0].shape == (3, 0, 32)
     with pytest.warns(WordvecWarning, match="first 48 bytes"):
-        (cut,) = model.word_vectors("中" * 17)
-    assert_array_equal(cut, model.word_vectors("中" * 16)[0])
+        cut = model.word_vectors("中" * 17)
+    assert_array_equal(cut, model.word_vectors("中" * 16))
 
 
 def sigmoid(x):
@@ -110,7 +110,7 @@ def test_the_plainest_model_against_numpy(tmp_path):
             )
             c = sigmoid(f + 1) * c + sigmoid(i) * np.tanh(g)
             h = expected[step, direction] = sigmoid(o) * np.tanh(c)
-    (found,) = Elmo(tmp_path / "options.json", tmp_path / "weights.hdf5").word_vectors("a b")
+    found = Elmo(tmp_path / "options.json", tmp_path / "weights.hdf5").word_vectors("a b")
     assert_allclose(found[1], expected.reshape(4, 6)[1:-1], 0, 1e-5)
 
 

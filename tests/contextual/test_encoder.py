@@ -106,7 +106,7 @@ def test_xlnet_predicts_from_the_words_earlier_in_the_order(tiny, order):
         perm_mask=hidden_from,
         target_mapping=torch.eye(6)[None, 2:3],
     ).logits
-    expected = logits[0, 0].softmax(-1).topk(5)
+    expected = logits[0, 0].softmax(-1).topk(10)
 
     def chances(words):
         return [chance for _, chance in made.ours.predict_word(words, 2, order=order)]
@@ -130,11 +130,11 @@ def test_xlnet_refuses_what_is_no_order(tiny):
 
 
 def test_one_layer_and_the_scalar_mix(bert):
-    (layers,) = bert.word_vectors(TEXTS[0], layer="all")
+    layers = bert.word_vectors(TEXTS[0], layer="all")
     assert layers.shape == (bert.layers, 6, bert.vector_size)
-    close(bert.word_vectors(TEXTS[0])[0], layers[-1])
-    close(bert.word_vectors(TEXTS[0], layer=-2)[0], layers[1])
-    (mixed,) = bert.word_vectors(TEXTS[0], mix=np.log([1, 2, 5]), gamma=4)
+    close(bert.word_vectors(TEXTS[0]), layers[-1])
+    close(bert.word_vectors(TEXTS[0], layer=-2), layers[1])
+    mixed = bert.word_vectors(TEXTS[0], mix=np.log([1, 2, 5]), gamma=4)
     close(mixed, (layers[0] + 2 * layers[1] + 5 * layers[2]) / 2)
     assert mixed.dtype == np.float32
 
@@ -188,7 +188,7 @@ def test_nothing_in_gives_nothing_out(bert):
 def test_a_word_without_tokens_keeps_its_row(bert):
     with pytest.warns(WordvecWarning, match="drops 2 of the words"):
         (found,) = bert.word_vectors([["the", "\u200b", "bank", ""]])
-    close(found[[0, 2]], bert.word_vectors("the bank")[0])
+    close(found[[0, 2]], bert.word_vectors("the bank"))
     assert not found[[1, 3]].any()
 
 
@@ -202,6 +202,7 @@ def test_static_vectors(bert):
     vectors = bert.to_static(["bank", "new york", "bank"], layer=1)
     assert vectors.index_to_key == ["bank", "new york"]
     close(vectors["new york"], bert.word_vectors([["new york"]], layer=1)[0][0])
+    close(bert.to_static(["bank"], layer=1, gamma=2)["bank"], 2 * vectors["bank"])
 
 
 def test_several_masks(bert):
@@ -210,10 +211,17 @@ def test_several_masks(bert):
     assert sum(chance for _, chance in bert.fill_mask(text, 10**6, which=1)) == pytest.approx(1)
 
 
+class Table(dict):
+    """As a DataFrame, it iterates over the names of its columns."""
+
+    columns = ("text",)
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
         (lambda bert: bert.encode(["a", None]), BadType, "number 2 must be a string"),
+        (lambda bert: bert.encode(Table(text=["a"])), BadType, "whole table"),
         (lambda bert: bert.encode(b"a"), BadType, "string or a list"),
         (lambda bert: bert.encode("caf\udce9"), BadValue, "right encoding"),
         (lambda bert: bert.encode("a", pooling="sum"), BadValue, "'cls', 'mean'"),

@@ -56,7 +56,7 @@ def test_a_ready_graph_is_used_as_it_is(minilm, published, models):
     (copy,) = [p for p in models.glob("models/Xenova*/model.onnx") if "int8" not in p.parent.name]
     with open(hf_hub_download(READY, "onnx/model.onnx"), "rb") as original:  # noqa: PTH123
         assert copy.read_bytes() == original.read()
-    assert_allclose(ready.word_vectors(TEXTS[0])[0], minilm.word_vectors(TEXTS[0])[0], 0, 1e-3)
+    assert_allclose(ready.word_vectors(TEXTS[0]), minilm.word_vectors(TEXTS[0]), 0, 1e-3)
     for ask in (lambda: ready.word_vectors("a", layer=0), lambda: ready.fill_mask("[MASK]")):
         with pytest.raises(BadValue, match=r"only the last layer.*wordvec export"):
             ask()

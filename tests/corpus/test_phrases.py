@@ -179,7 +179,7 @@ def test_a_scoring_functions_error_comes_through(prose):
     [
         ({"min_count": 0}, "min_count"),
         ({"threshold": 0}, "threshold"),
-        ({"scoring": "npmi"}, "npmi.*at most 1"),
+        ({"scoring": "npmi", "threshold": 10}, "npmi.*at most 1"),
         ({"scoring": "pmi"}, "scoring"),
         ({"scoring": lambda a, b: 0}, "bigram_count"),
         ({"delimiter": b"_"}, "delimiter"),
@@ -200,3 +200,8 @@ def test_adding_no_text_changes_nothing(nothing):
     before = phrases.export_phrases()
     phrases.add_vocab(nothing)
     assert phrases.export_phrases() == before != {}
+
+
+def test_the_default_threshold_suits_the_scoring():
+    scorings = "default", "npmi", "word2phrase", gensim.original_scorer
+    assert [Phrases(scoring=scoring).threshold for scoring in scorings] == [10, 0.5, 100, 10]

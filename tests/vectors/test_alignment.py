@@ -11,7 +11,8 @@ def test_the_rotation_and_the_words_that_moved(wv):
     later = KeyedVectors._from_arrays(wv.index_to_key[:9:-1], wv.vectors[:9:-1] @ TURN)
     later["w50"], later["w60"], later["new"] = -later["w50"], later["w61"], np.ones(12)
     before = wv.vectors.copy()
-    aligned, moved, rotation = wv.align_to(later)
+    result = wv.align_to(later)
+    aligned, moved, rotation = result.wv, result.moved, result.rotation
 
     shared = wv.index_to_key[10:]
     units = [k.vectors_for_all(shared).get_normed_vectors() for k in (wv, later)]

@@ -1,6 +1,7 @@
 """ELMo: word vectors from a character CNN and two stacks of LSTMs."""
 
 from collections.abc import Iterable, Sequence
+from typing import overload
 
 import numpy as np
 
@@ -61,6 +62,24 @@ class Elmo:
         """Make a stateful model forget what it has read."""
         self._states: dict[int, Floats] = {}
 
+    @overload
+    def word_vectors(  # type: ignore[overload-overlap]
+        self,
+        sentences: str,
+        *,
+        layer: Layer | None = ...,
+        mix: Iterable[float] | None = ...,
+        gamma: float = ...,
+    ) -> Floats: ...
+    @overload
+    def word_vectors(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        layer: Layer | None = ...,
+        mix: Iterable[float] | None = ...,
+        gamma: float = ...,
+    ) -> list[Floats]: ...
     def word_vectors(
         self,
         sentences: str | Iterable[Sentence],
@@ -68,11 +87,11 @@ class Elmo:
         layer: Layer | None = None,
         mix: Iterable[float] | None = None,
         gamma: float = 1.0,
-    ) -> list[Floats]:
+    ) -> Floats | list[Floats]:
         """For each sentence, [layers, words, size]; or [words, size] with `layer` or `mix`.
 
         A sentence is a list of words, or a string to split at whitespace. `mix` gives
-        gamma * sum(softmax(mix) * layers).
+        gamma * sum(softmax(mix) * layers). A lone string gives its one array, not a list.
         """
         choice = LayerChoice(self.layers, layer, "all", mix, gamma)
         split = [
@@ -97,7 +116,7 @@ class Elmo:
                 for index, layers in zip(batch, found, strict=True):
                     results[index] = choice(layers[choice.needed])
                     bar.update(len(split[index]))
-        return [results[index] for index in range(len(split))]
+        return results[0] if isinstance(sentences, str) else [results[n] for n in range(len(split))]
 
     def _spelt(self, words: list[str]) -> list[Spelling]:
         """With the two words that mark a sentence's ends."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -92,6 +92,26 @@ class Encoder:
             done += len(block)
         return vectors[0] if isinstance(texts, str) else vectors
 
+    @overload
+    def word_vectors(  # type: ignore[overload-overlap]
+        self,
+        sentences: str,
+        *,
+        layer: Layer | None = ...,
+        mix: Iterable[float] | None = ...,
+        gamma: float = ...,
+        subwords: str = ...,
+    ) -> Floats: ...
+    @overload
+    def word_vectors(
+        self,
+        sentences: Iterable[Sentence],
+        *,
+        layer: Layer | None = ...,
+        mix: Iterable[float] | None = ...,
+        gamma: float = ...,
+        subwords: str = ...,
+    ) -> list[Floats]: ...
     def word_vectors(
         self,
         sentences: str | Iterable[Sentence],
@@ -100,12 +120,13 @@ class Encoder:
         mix: Iterable[float] | None = None,
         gamma: float = 1.0,
         subwords: str = "mean",
-    ) -> list[Floats]:
+    ) -> Floats | list[Floats]:
         """For each sentence, one vector a word: [words, size], or [layers, words, size] for "all".
 
         A sentence is a list of words, or a string to split at whitespace. `layer` counts from the
         embeddings, 0, and is the last by default. `mix` gives gamma * sum(softmax(mix) * layers).
-        `subwords` pools a word's tokens: "mean", "max", "first" or "last".
+        `subwords` pools a word's tokens: "mean", "max", "first" or "last". A lone string gives its
+        one array, not a list.
         """
         if self.layers == 1 and (mix is not None or layer not in (None, -1)):
             raise self._network.lacks("others")
@@ -135,7 +156,7 @@ class Encoder:
                 f"the model's tokenizer drops {len(blank):,} of the words, "
                 f"such as {blank[0]!r:.40}; their vectors are zero"
             )
-        return [results[index] for index in range(len(split))]
+        return results[0] if isinstance(sentences, str) else [results[n] for n in range(len(split))]
 
     def to_static(
         self,
@@ -143,6 +164,7 @@ class Encoder:
         *,
         layer: int | None = None,
         mix: Iterable[float] | None = None,
+        gamma: float = 1.0,
         subwords: str = "mean",
     ) -> "KeyedVectors":
         """Each word's vector when it stands alone, to query and score like word2vec's."""
@@ -151,11 +173,13 @@ class Encoder:
         if layer is not None:
             checks.integer("layer", layer, -(2**31))
         keys = list(dict.fromkeys(checked("each word", word) for word in listed("words", words)))
-        found = self.word_vectors([[key] for key in keys], layer=layer, mix=mix, subwords=subwords)
+        found = self.word_vectors(
+            [[key] for key in keys], layer=layer, mix=mix, gamma=gamma, subwords=subwords
+        )
         none = np.empty((0, self._settings["size"]), np.float32)
         return KeyedVectors._from_arrays(keys, np.concatenate([none, *found]))
 
-    def fill_mask(self, text: str, topn: int = 5, *, which: int | None = None) -> heads.Guesses:
+    def fill_mask(self, text: str, topn: int = 10, *, which: int | None = None) -> heads.Guesses:
         """The likeliest tokens for the text's [MASK], as (token, probability).
 
         If there are several masks, `which` chooses one, counting from 0.
@@ -170,7 +194,7 @@ class Encoder:
         self,
         sentence: Sentence,
         position: int,
-        topn: int = 5,
+        topn: int = 10,
         *,
         order: Iterable[int] | None = None,
     ) -> heads.Guesses:

@@ -16,7 +16,7 @@ from wordvec.errors import BadValue
 MAX_BEAMS = 1024
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hypothesis:
     """One result of a search. It holds what is new, without the prompt."""
 
@@ -96,4 +96,4 @@ class Generator:
     def _hypothesis(self, found: Found) -> Hypothesis:
         finished = found.tokens[-1] in self._settings["ends"]
         text = self._tokenizer.decode(found.tokens[:-1] if finished else found.tokens)
-        return Hypothesis(text, found.score, found.tokens, finished)
+        return Hypothesis(text=text, score=found.score, token_ids=found.tokens, finished=finished)

@@ -26,13 +26,15 @@ def checked(name: str, text: object) -> str:
             f"{name} holds an undecoded byte at character {error.start:,}; "
             "read it with its right encoding"
         ) from error
-    return text
+    return str(text)  # not NumPy's kind
 
 
 def listed(name: str, items: Any) -> list[Any]:
     """A lone string is a list of one."""
     if isinstance(items, str):
         return [items]
+    if hasattr(items, "columns"):  # iterating would give their names
+        raise BadType(f"{name} is a whole table; give the column that holds the text")
     if isinstance(items, bytes) or not isinstance(items, Iterable):
         raise BadType(f"{name} must be a string or a list, not {items!r:.60}")
     return list(items)

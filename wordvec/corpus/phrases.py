@@ -22,7 +22,8 @@ from wordvec.errors import BadType, BadValue, warn
 from wordvec.progress import progress_bar
 
 KIND, VERSION = "phrases", 1
-SCORINGS = ("default", "npmi", "word2phrase")
+THRESHOLDS = {"default": 10.0, "npmi": 0.5, "word2phrase": 100.0}  # the usual, by scoring
+SCORINGS = tuple(THRESHOLDS)
 MAX_PASSES = 16
 ENGLISH_CONNECTOR_WORDS = frozenset(
     {"a", "an", "the", "and", "or"}
@@ -183,16 +184,16 @@ class Phrases(_Detector):
     """Learns phrases from `sentences`, which is any source that Corpus takes.
 
     `phrases[words]` joins those of one sentence, and `phrases[source]` those of a whole text,
-    as a Corpus that is ready for training. A pair is joined if its score is above `threshold`.
-    `connector_words` may stand inside a phrase without counting. Each of `passes` learns from the
-    one before, so two passes make phrases of up to four words.
+    as a Corpus that is ready for training. A pair is joined if its score is above `threshold`,
+    by default the scoring's usual one. `connector_words` may stand inside a phrase without
+    counting. Each of `passes` learns from the one before, so two make phrases of up to four words.
     """
 
     def __init__(
         self,
         sentences: Any = None,
         min_count: float = 5,
-        threshold: float = 10.0,
+        threshold: float | None = None,
         max_vocab_size: int = 40_000_000,
         delimiter: str = "_",
         progress_per: int = 10_000,  # accepted for gensim's sake; it has no effect
@@ -288,7 +289,9 @@ def _check_scoring(scoring: str | Scorer) -> str | Scorer:
     return scoring
 
 
-def _check_threshold(threshold: float, scoring: str | Scorer) -> float:
+def _check_threshold(threshold: float | None, scoring: str | Scorer) -> float:
+    if threshold is None:
+        return THRESHOLDS["default" if callable(scoring) else scoring]
     if callable(scoring):
         return checks.number("threshold", threshold)
     if scoring == "npmi":

@@ -21,7 +21,7 @@ Flags = NDArray[np.bool_]
 _METHOD_OF = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AnalogyScore:
     """`accuracy` is correct / covered. It and its 95% `interval` are None if none is covered."""
 
@@ -33,7 +33,7 @@ class AnalogyScore:
     total: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AnalogyReport:
     """`words` is how many words were searched: the vocabulary, up to `restrict_vocab`."""
 

@@ -18,7 +18,7 @@ from wordvec.keys import Key
 STEP_PAIRS = 8192
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PairReport:
     """Correlations over the covered pairs, with 95% intervals; None where they are undefined."""
 

@@ -1,7 +1,8 @@
 """Turning one set of vectors to lie on another, so that the two can be compared."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from wordvec.vectors.store import Store, key_list
 V = TypeVar("V", bound=Store)
 
 
-class Alignment(NamedTuple, Generic[V]):
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Alignment(Generic[V]):
     wv: V  # every vector, turned
     moved: list[tuple[Any, float]]  # each shared key with its cosine distance, largest first
     rotation: Floats
@@ -68,4 +70,4 @@ def align(source: V, target: Store, anchors: Iterable[Any] | None) -> Alignment[
         rows = zip(shared[order, 0].tolist(), distances[order].tolist(), strict=True)
         moved = [(keys[row], distance) for row, distance in rows]
     counts = None if source._counts is None else source._counts.copy()
-    return Alignment(source._from_arrays(keys, turned, counts), moved, rotation)
+    return Alignment(wv=source._from_arrays(keys, turned, counts), moved=moved, rotation=rotation)

@@ -35,7 +35,7 @@ class KeyedVectors(Ranking, Files):
     def align_to(
         self, target: "KeyedVectors", *, anchors: Iterable[Any] | None = None
     ) -> Alignment[Self]:
-        """(wv, moved, rotation): a copy turned to lie on `target`, and the keys that moved most.
+        """A copy turned to lie on `target` (.wv), the keys that .moved most, and the .rotation.
 
         The rotation is fitted on all shared keys, or on `anchors`: keys, or pairs of a key here
         and a key in `target`.
