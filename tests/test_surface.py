@@ -1,6 +1,5 @@
 """The public surface only grows. `python -m tests.test_surface` adds to its pins."""
 
-import dataclasses
 import inspect
 import json
 import re
@@ -11,10 +10,15 @@ from pathlib import Path
 
 import click
 
+import wordvec
 from wordvec.cli import main as cli
+from wordvec.models.history import Epoch
+from wordvec.vectors.alignment import Alignment
+from wordvec.vectors.embedding import EmbeddingMatrix
 
 PINS = Path(__file__).with_name("surface.json")
 MODULES = ["wordvec", "wordvec.contextual", "wordvec.evaluate"]
+RESULTS = [Epoch, Alignment, EmbeddingMatrix]  # which users read, but never import
 CLASSIC = ["word2vec.options", "word2phrase", "vocab_count", "cooccur", "shuffle", "glove"]
 
 
@@ -23,8 +27,7 @@ def parameters(function):
     found = [p for p in inspect.signature(function).parameters.values() if p.name != "self"]
     for position, p in enumerate(found):
         place = f"{position}:" if p.kind <= p.VAR_POSITIONAL else ""
-        text = str(p.replace(annotation=p.empty))
-        yield place + re.sub(r"<.*>", "...", text)
+        yield place + str(p.replace(annotation=p.empty))
 
 
 def members(name, cls):
@@ -33,8 +36,7 @@ def members(name, cls):
     own = [base for base in cls.__mro__ if base.__module__.startswith("wordvec")]
     protocols = {"__getitem__", "__setitem__", "__len__", "__iter__", "__contains__"}
     names = {member for base in own for member in vars(base)}
-    if dataclasses.is_dataclass(cls):
-        names |= {field.name for field in dataclasses.fields(cls)}
+    names |= {member for base in own for member in inspect.get_annotations(base)}
     for member in sorted(n for n in names if n in protocols or not n.startswith("_")):
         value = getattr(cls, member, None)
         called = callable(value) and member not in protocols
@@ -44,7 +46,7 @@ def members(name, cls):
 def options(command):
     for position, parameter in enumerate(command.params):
         if isinstance(parameter, click.Argument):
-            yield f"{position}:{parameter.name}"
+            yield f"{position}:nargs={parameter.nargs}"  # its name is private
             continue
         for flag in parameter.opts + parameter.secondary_opts:
             plain = isinstance(parameter.default, str | int | float) and not parameter.is_flag
@@ -61,6 +63,12 @@ def surface():
             found[name] = list(parameters(value)) if inspect.isfunction(value) else []
             if inspect.isclass(value):
                 found.update(members(name, value))
+    for result in RESULTS:
+        found[result.__name__] = list(inspect.get_annotations(result))
+    for made in (wordvec.Word2Vec(), wordvec.GloVe(), wordvec.Cooccurrences(["a b"], min_count=1)):
+        for attribute in sorted(name for name in vars(made) if not name.startswith("_")):
+            found[f"wordvec.{type(made).__name__}.{attribute}"] = []
+    found["wordvec.models"] = import_module("wordvec.models").__all__
     for name in cli.COMMANDS:
         found[f"wordvec {name}"] = list(options(import_module(f"wordvec.cli.{name}").command))
     for name in CLASSIC:
