@@ -13,7 +13,6 @@ from wordvec.corpus.phrases import SCORINGS
 from wordvec.errors import BadValue
 from wordvec.formats.streams import open_output, plain_name
 
-_THRESHOLDS = {"default": 10.0, "npmi": 0.5, "word2phrase": 100.0}
 _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "max_vocab_size")
 
 
@@ -100,8 +99,6 @@ def command(
 
 
 def _untrained(settings: dict[str, Any]) -> Phrases:
-    if settings["threshold"] is None:
-        settings["threshold"] = _THRESHOLDS[settings["scoring"]]
     named = settings.pop("connector_words")
     connectors = ENGLISH_CONNECTOR_WORDS if named == "english" else named.replace(",", " ").split()
     return Phrases(connector_words=connectors, **settings)

@@ -261,7 +261,7 @@ class Word2Vec(StepwiseModel, Options):
             chances = predict.softmax_probabilities(hidden, self._output_rows())
         else:
             chances = predict.tree_probabilities(hidden, self._tree_nodes(), counts_of(self.wv))
-        rows = neighbours.best(chances, topn, set())
+        rows = neighbours.best(chances, topn)
         return [(self.wv.index_to_key[row], float(chances[row])) for row in rows]
 
     def get_latest_training_loss(self) -> float:
