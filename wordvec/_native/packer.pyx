@@ -69,7 +69,7 @@ cdef class Packer:
                 yield item
             PyErr_CheckSignals()
 
-    cpdef add_tokens(self, tokens, bint end_line=True):
+    cpdef add_tokens(self, tokens):
         cdef Py_ssize_t index = 0
         self.switch(True)
         if type(tokens) is list:
@@ -81,9 +81,8 @@ cdef class Packer:
         else:
             for token in tokens:
                 self.add_token(token)
-        if end_line:
-            self.reserve(1)
-            self.end(WV_PACKED_LINE_END)
+        self.reserve(1)
+        self.end(WV_PACKED_LINE_END)
 
     cdef inline int add_token(self, token) except -1:
         cdef int overflow = 0
