@@ -1,7 +1,5 @@
 """The best-scoring rows. Equal scores go to the earlier row."""
 
-from collections.abc import Collection
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,15 +8,13 @@ from wordvec.search.cosine import Floats, divide_by_norms, row_blocks, widened
 Rows = NDArray[np.intp]
 
 
-def best(scores: Floats, count: int, excluded: Collection[int] = ()) -> Rows:
-    """The places of the `count` highest scores, highest first, but for the excluded places."""
-    wanted = count + len(excluded)
-    if wanted < len(scores):
-        places = np.flatnonzero(scores >= np.partition(scores, -wanted)[-wanted])
+def best(scores: Floats, count: int) -> Rows:
+    """The places of the `count` highest scores, highest first."""
+    if count < len(scores):
+        places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     else:
         places = np.arange(len(scores))
-    places = places[np.argsort(-scores[places], kind="stable")[:wanted]]
-    return places[~np.isin(places, list(excluded))][:count] if excluded else places
+    return places[np.argsort(-scores[places], kind="stable")[:count]]
 
 
 def nearest(
