@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-enum { LANES = 8 }; /* separate sums, which the compiler may keep in vectors */
-
 static inline uint16_t narrow(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -44,29 +42,20 @@ void wv_apply_changes(wv_replica matrix, const uint16_t *changes, int64_t count)
 }
 
 void wv_sum_changes(const uint16_t *changes, const int32_t *slots, int64_t count, int64_t size,
-                    float *sums, float *squares) {
+                    float *sums) {
     for (int64_t n = 0; n < count; n++) {
         const uint16_t *change = changes + n * (size + WV_CHANGE_HEAD) + WV_CHANGE_HEAD;
-        float *sum = sums + slots[n] * size, lanes[LANES] = {0}, square = 0;
+        float *sum = sums + slots[n] * size;
         for (int64_t i = 0; i < size; i++)
             sum[i] += widen(change[i]);
-        int64_t i = 0;
-        for (; i + LANES <= size; i += LANES)
-            for (int lane = 0; lane < LANES; lane++)
-                lanes[lane] += widen(change[i + lane]) * widen(change[i + lane]);
-        for (; i < size; i++)
-            square += widen(change[i]) * widen(change[i]);
-        for (int lane = 0; lane < LANES; lane++)
-            square += lanes[lane];
-        squares[slots[n]] += square;
     }
 }
 
-void wv_pack_changes(const int32_t *rows, const float *sums, const float *scales, int64_t count,
-                     int64_t size, uint16_t *changes) {
+void wv_pack_changes(const int32_t *rows, const float *sums, int64_t count, int64_t size,
+                     uint16_t *changes) {
     for (int64_t n = 0; n < count; n++, changes += size + WV_CHANGE_HEAD) {
         memcpy(changes, rows + n, sizeof *rows);
         for (int64_t i = 0; i < size; i++)
-            changes[WV_CHANGE_HEAD + i] = narrow(scales[n] * sums[n * size + i]);
+            changes[WV_CHANGE_HEAD + i] = narrow(sums[n * size + i]);
     }
 }

@@ -20,10 +20,10 @@ int64_t wv_take_changes(wv_replica matrix, const int32_t *rows, int64_t count, u
 /* Add each change to its row's base, and make the rank's own row equal to that. */
 void wv_apply_changes(wv_replica matrix, const uint16_t *changes, int64_t count);
 
-/* Add change i to row slots[i] of `sums`, and its squared length to squares[slots[i]]. */
+/* Add change i to row slots[i] of `sums`. */
 void wv_sum_changes(const uint16_t *changes, const int32_t *slots, int64_t count, int64_t size,
-                    float *sums, float *squares);
+                    float *sums);
 
-/* Write scales[i] * sums[i] as the change of rows[i]. */
-void wv_pack_changes(const int32_t *rows, const float *sums, const float *scales, int64_t count,
-                     int64_t size, uint16_t *changes);
+/* Write sums[i] as the change of rows[i]. */
+void wv_pack_changes(const int32_t *rows, const float *sums, int64_t count, int64_t size,
+                     uint16_t *changes);

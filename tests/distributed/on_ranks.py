@@ -109,6 +109,15 @@ def other_objectives_and_threads_merge_too(cluster):
 
 
 @check
+def word2vec_is_stable_at_any_setting(cluster):
+    small = {"vector_size": 20, "epochs": 2, "sample": 0}
+    for options in [{"hs": 1}, {"cbow_mean": 0}, {"sg": 1, "alpha": 0.1}, {"negative": 40}]:
+        model, alone = (Word2Vec(LINES, comm=c, **small, **options) for c in (cluster.comm, None))
+        assert model.history[-1].loss == pytest.approx(alone.history[-1].loss, rel=0.05)
+    assert len(Word2Vec(["a a a"] * 9, hs=1, negative=0, comm=cluster.comm, **small).wv) == 1
+
+
+@check
 def glove_does_not_depend_on_watchers_threads_or_batches(cluster):
     glove = partial(Kind("glove"), comm=cluster.comm)
     plain = glove(LINES)

@@ -13,12 +13,10 @@ cdef extern from "merge/changes.h" nogil:
     int64_t wv_take_changes(wv_replica, const int32_t *rows, int64_t count, uint16_t *changes)
     void wv_apply_changes(wv_replica, const uint16_t *changes, int64_t count)
     void wv_sum_changes(
-        const uint16_t *changes, const int32_t *slots, int64_t count, int64_t size,
-        float *sums, float *squares
+        const uint16_t *changes, const int32_t *slots, int64_t count, int64_t size, float *sums
     )
     void wv_pack_changes(
-        const int32_t *rows, const float *sums, const float *scales, int64_t count, int64_t size,
-        uint16_t *changes
+        const int32_t *rows, const float *sums, int64_t count, int64_t size, uint16_t *changes
     )
 
 HEAD = WV_CHANGE_HEAD
@@ -41,22 +39,13 @@ def apply(own, base, const uint16_t[:, ::1] changes):
     wv_apply_changes(replica(own, base, changes.shape[1]), &changes[0, 0], changes.shape[0])
 
 
-def add(
-    const uint16_t[:, ::1] changes, const int32_t[::1] slots, float[:, ::1] sums, float[::1] squares
-):
-    assert changes.shape[0] == slots.shape[0] > 0 and sums.shape[0] == squares.shape[0]
+def add(const uint16_t[:, ::1] changes, const int32_t[::1] slots, float[:, ::1] sums):
+    assert changes.shape[0] == slots.shape[0] > 0
     assert changes.shape[1] == sums.shape[1] + WV_CHANGE_HEAD
-    wv_sum_changes(
-        &changes[0, 0], &slots[0], slots.shape[0], sums.shape[1], &sums[0, 0], &squares[0]
-    )
+    wv_sum_changes(&changes[0, 0], &slots[0], slots.shape[0], sums.shape[1], &sums[0, 0])
 
 
-def pack(
-    const int32_t[::1] rows,
-    const float[:, ::1] sums,
-    const float[::1] scales,
-    uint16_t[:, ::1] changes,
-):
-    assert rows.shape[0] == sums.shape[0] == scales.shape[0] == changes.shape[0] > 0
+def pack(const int32_t[::1] rows, const float[:, ::1] sums, uint16_t[:, ::1] changes):
+    assert rows.shape[0] == sums.shape[0] == changes.shape[0] > 0
     assert changes.shape[1] == sums.shape[1] + WV_CHANGE_HEAD
-    wv_pack_changes(&rows[0], &sums[0, 0], &scales[0], rows.shape[0], sums.shape[1], &changes[0, 0])
+    wv_pack_changes(&rows[0], &sums[0, 0], rows.shape[0], sums.shape[1], &changes[0, 0])

@@ -4,6 +4,8 @@ Each rank takes its changes (`Replica.take`); one rank combines all those of a r
 every rank applies the result (`Replica.apply`), after which they hold the same bits in that row.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,8 +14,8 @@ from wordvec.rows import Matrix
 
 Rows = NDArray[np.int32]
 Changes = NDArray[np.uint16]  # one a row, laid out as csrc/merge/changes.h says
-Floats = NDArray[np.float32]
-Mask = NDArray[np.bool_]
+# From rows, the sums of their changes, and how many ranks changed each, to the changes to apply.
+Rule = Callable[[Rows, Matrix, NDArray[np.intp]], Matrix]
 
 
 def change_bytes(size: int) -> int:
@@ -42,31 +44,13 @@ class Replica:
             native.apply(self._own, self._base, changes)
 
 
-def scales(sums: Matrix, squares: Floats, crowded: Mask) -> Floats:
-    """min(1, g Q / |S|^2), where S sums a row's changes and Q their squared lengths.
-
-    Unrelated changes have |S|^2 = Q and add up, as they would on one machine. N equal ones have
-    |S|^2 = N Q and count g times. Every rank has settled a crowded row, so their common correction
-    is needed once. Other rows are still on their way, and g = 2 is the most that cannot make an
-    error grow.
-    """
-    lengths = np.einsum("ij,ij->i", sums, sums)
-    with np.errstate(invalid="ignore", over="ignore"):  # divergence shows in the loss
-        allowed = np.where(crowded, squares, 2 * squares)
-        return np.divide(allowed, lengths, out=np.ones_like(squares), where=lengths > allowed)
-
-
-def combine(changes: Changes, crowded: Mask) -> Changes:
-    """One change for each row that has any, in ascending order of row.
-
-    `crowded` marks the rows of the matrix that were updated very often since their last merge.
-    """
+def combine(changes: Changes, rule: Rule) -> Changes:
+    """One change for each row that has any, in ascending order of row."""
     if not len(changes):
         return changes
-    rows, slots = np.unique(rows_of(changes), return_inverse=True)
+    rows, slots, ranks = np.unique(rows_of(changes), return_inverse=True, return_counts=True)
     sums = np.zeros((len(rows), changes.shape[1] - native.HEAD), np.float32)
-    squares = np.zeros(len(rows), np.float32)
-    native.add(changes, slots.astype(np.int32), sums, squares)
+    native.add(changes, slots.astype(np.int32), sums)
     combined = np.empty((len(rows), changes.shape[1]), np.uint16)
-    native.pack(rows, sums, scales(sums, squares, crowded[rows]), combined)
+    native.pack(rows, rule(rows, sums, ranks), combined)
     return combined

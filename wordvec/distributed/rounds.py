@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from wordvec.distributed import merge
 from wordvec.distributed.cluster import PIECE_BYTES, Cluster
+from wordvec.distributed.damping import Curvature, damped
 from wordvec.distributed.merge import Replica, Rows
+from wordvec.rows import Matrix
 
 ROUND_WORDS = 1 << 16  # of all the ranks together
-USES = 256  # of a row, by all the ranks together, between two of its merges
 _CHUNKS_A_WORKER = 4  # in a round, or threads would spend much of it waiting for the last
 _FEWEST_ROUNDS = 64  # in an epoch
 _CYCLE_WORDS_A_ROW = 100  # a full merge costs about as much as training on a word or two a row
@@ -46,30 +47,47 @@ class Rounds:
         lowest_bit = (done & -done).bit_length() - 1
         return self.top_tier if done == self.count else min(lowest_bit, self.top_tier)
 
-    def tiers(self, uses: NDArray[np.float64]) -> NDArray[np.int8]:
-        """For rows that are updated so often in an epoch. Tier t is merged every 2 ** t rounds.
+    def tiers(self, merges: NDArray[np.float64]) -> NDArray[np.int8]:
+        """For rows that need so many merges in an epoch. Tier t is merged every 2 ** t rounds."""
+        periods = self.count / np.maximum(merges, 1e-9)
+        return np.log2(periods).round().clip(0, self.top_tier).astype(np.int8)
 
-        Tier -1 is the crowded rows, which a single round uses too often.
-        """
-        periods = USES * self.count / np.maximum(uses, 1e-9)
-        return np.log2(periods).round().clip(-1, self.top_tier).astype(np.int8)
+
+def waited(tiers: NDArray[np.int8], done: int) -> NDArray[np.int64]:
+    """The rounds that have passed since these tiers' last merge, when so many are done."""
+    return (done - 1) % (1 << tiers.astype(np.int64)) + 1
 
 
 class Merger:
-    """Merges one matrix. Rank r combines the rows whose number is r modulo the ranks."""
+    """Merges one matrix. Rank r combines the rows whose number is r modulo the ranks.
 
-    def __init__(self, cluster: Cluster, replica: Replica, tiers: NDArray[np.int8]) -> None:
+    Row i takes shares[i] of a round's exposure; damping.py explains that and `caution`.
+    """
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        replica: Replica,
+        tiers: NDArray[np.int8],
+        shares: NDArray[np.float64],
+        caution: float,
+    ) -> None:
         self._cluster, self._replica, self._tiers = cluster, replica, tiers
-        self._crowded = tiers < 0
+        self._shares, self._caution = shares, caution
         self._batches: dict[int, list[Rows]] = {}
 
-    def merge(self, tier: int) -> None:
-        """The rows of this tier and of the lower ones."""
+    def merge(self, tier: int, done: int, exposure: float, curvature: Curvature) -> None:
+        """The rows of this tier and of the lower ones, after so many rounds."""
+
+        def rule(rows: Rows, sums: Matrix, ranks: NDArray[np.intp]) -> Matrix:
+            exposures = exposure * self._shares[rows] * waited(self._tiers[rows], done)
+            return damped(sums, ranks, exposures, curvature, self._caution)
+
         cluster = self._cluster
         for rows in self._due(tier):
             changes = self._replica.take(rows)
             counts = np.bincount(merge.rows_of(changes) % cluster.ranks, minlength=cluster.ranks)
-            combined = merge.combine(cluster.exchange(changes, counts.tolist())[0], self._crowded)
+            combined = merge.combine(cluster.exchange(changes, counts.tolist())[0], rule)
             self._replica.apply(cluster.concatenate(combined)[0])
 
     def _due(self, tier: int) -> list[Rows]:

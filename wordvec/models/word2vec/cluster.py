@@ -8,19 +8,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.distributed.cluster import Cluster
+from wordvec.distributed.damping import Curvature
 from wordvec.distributed.merge import Replica
 from wordvec.distributed.rounds import Merger, Rounds
+from wordvec.extras import require
 from wordvec.models.job import Cursor, Step
 from wordvec.models.together import agreed_recipe
-from wordvec.models.word2vec import sampling
-from wordvec.models.word2vec.huffman import huffman_tree, node_totals
+from wordvec.models.word2vec import steepness
 from wordvec.models.word2vec.job import Word2VecJob
-from wordvec.models.word2vec.kernel import CHUNK, Settings
+from wordvec.models.word2vec.kernel import CHUNK
 
 _ROUNDS_A_STEP = 16  # between reports to the driver; a full merge comes at a multiple of it
 _SEED_STEP = 0xD1B54A32D192ED03  # odd, so that no two ranks draw alike
-_USUAL_ALPHA = 0.05  # at which rounds.USES was measured
-_WIDEST_WINDOW = 100  # that the estimate of uses allows for
+_EARLY_ROUNDS = 64  # of a run, in which the vectors change too fast to measure only once a step
+# Updates of a row by all the ranks together between two of its merges, and the caution of those.
+# An input row meets several targets in each update, and its uses come in bursts.
+_INPUTS, _OUTPUTS = (256, 1.0), (512, 0.5)
+_USUAL_ALPHA = 0.05  # up to which those updates were measured
 
 
 class Word2VecClusterJob(Word2VecJob):
@@ -37,39 +41,63 @@ class Word2VecClusterJob(Word2VecJob):
         )
         self._rounds = Rounds.plan(lengths, len(self.counts), max(workers), CHUNK)
         self.length = self._rounds.length
+        self._libraries = require("threadpoolctl", "mpi").ThreadpoolController()
 
     @cached_property
-    def _mergers(self) -> list[Merger]:
+    def _uses(self) -> steepness.Uses:
+        """In an epoch over this text, whose counts need not be the model's."""
+        known = self.lookup >= 0
+        counts = np.zeros_like(self.counts)
+        counts[self.lookup[known]] = self.corpus._counts[known]
+        return self.kernel.uses(counts)
+
+    @cached_property
+    def _mergers(self) -> dict[str, Merger]:
         """Made on first use, so that they set out from any resumed weights."""
-        uses = _uses(self.counts, self._settings, self.length)
         # A larger step settles a row in fewer uses.
         weight = max(self.alpha(0), self.alpha(self.epochs), _USUAL_ALPHA) / _USUAL_ALPHA
-        mergers = []
-        for name, matrix in self._matrices().items():
-            tiers = self._rounds.tiers(weight * np.resize(uses[name], len(matrix)))
+        mergers, matrices = {}, self._matrices()
+        for name, shares in steepness.shares(self._uses).items():
+            between_merges, caution = _INPUTS if name == "vectors" else _OUTPUTS
+            tiers = self._rounds.tiers(weight * self._uses[name] / between_merges)
             self.cluster.broadcast(tiers)  # other hardware may round another way
-            mergers.append(Merger(self.cluster, Replica(matrix, self.weights.size), tiers))
+            replica = Replica(matrices[name], self.weights.size)
+            mergers[name] = Merger(self.cluster, replica, tiers, shares, caution)
         return mergers
 
     def advance(self, cursor: Cursor, stop: int, seconds: float) -> Step:
-        rounds, mergers = self._rounds, self._mergers
         if self._kernel is None:
             self.held_out_loss()  # the base class's first step would, on ranks that have any text
-            self._kernel = self.kernel
-        done = rounds.done(cursor.position)
+        # Idle BLAS threads spin, on the cores of the kernels and of other ranks.
+        with self._libraries.limit(limits=1, user_api="blas"):
+            return self._advance(cursor, seconds)
+
+    def _advance(self, cursor: Cursor, seconds: float) -> Step:
+        rounds, mergers = self._rounds, self._mergers
+        before = rounds.done(cursor.position)
         own = Cursor(cursor.first_epoch, cursor.epoch, self._own_position(cursor.position))
-        self.is_merged = False
-        for done in range(done + 1, rounds.count + 1):  # noqa: B020
+        self.is_merged, loss = False, 0.0
+        for done in range(before + 1, min(before + _ROUNDS_A_STEP, rounds.count) + 1):
             end = self._own_position(rounds.position(done))
             while own.position < end:
                 own.add(super().advance(own, end, seconds))
-            for merger in mergers:
-                merger.merge(rounds.tier(done))
-            if done % _ROUNDS_A_STEP == 0:
-                break
+            if not loss or cursor.epoch * rounds.count + done <= _EARLY_ROUNDS:
+                loss = sum(self.cluster.gather(own.loss)) / (done - before)
+                curvatures = self._curvatures()
+            exposure = steepness.exposure(self.alpha(cursor.epoch + done / rounds.count), loss)
+            for name, merger in mergers.items():
+                merger.merge(rounds.tier(done), done, exposure, curvatures[name])
         self.is_merged = rounds.tier(done) == rounds.top_tier
         sums = zip(*self.cluster.gather((own.loss, own.predictions, own.words)), strict=True)
         return Step(rounds.position(done), *map(sum, sums))
+
+    @cached_property
+    def _samples(self) -> steepness.Samples:
+        return steepness.samples(self._uses)
+
+    def _curvatures(self) -> dict[str, Curvature]:
+        matrices = {name: rows[:, : self.weights.size] for name, rows in self._matrices().items()}
+        return steepness.curvatures(matrices, self._samples, self._settings)
 
     def _own_position(self, position: int) -> int:
         """As far through this rank's share, at the edge of one of the kernel's chunks."""
@@ -88,23 +116,3 @@ class Word2VecClusterJob(Word2VecJob):
     def close(self, *, in_place: bool) -> None:
         vars(self).pop("_mergers", None)
         super().close(in_place=in_place)
-
-
-def _uses(
-    counts: NDArray[np.int64], settings: Settings, words: int
-) -> dict[str, NDArray[np.float64]]:
-    """About how often an epoch of so many words updates each row of each matrix."""
-    kept = counts * sampling.keep_chances(counts, settings.sample)
-    centres = kept * (words / max(counts.sum(), 1))
-    contexts = min(settings.window or _WIDEST_WINDOW, _WIDEST_WINDOW) + 1
-    # A summed context is longer than a mean, and moves a row as far as several predictions do.
-    predictions = contexts if settings.sg or not settings.cbow_mean else 1
-    uses = {"vectors": centres * contexts}
-    if settings.softmax:
-        uses["outputs"] = np.full(len(counts), centres.sum() * predictions)
-    elif settings.negative:
-        noise = sampling.noise_chances(counts, settings.ns_exponent) * centres.sum()
-        uses["outputs"] = (centres + settings.negative * noise) * predictions
-    if settings.hs:
-        uses["nodes"] = node_totals(huffman_tree(counts), centres) * predictions
-    return uses

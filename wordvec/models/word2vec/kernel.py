@@ -109,6 +109,11 @@ def workspace_bytes(words: int, size: int, settings: Settings, workers: int) -> 
     return matrices * workers * 2 * hot * 4 * row_stride(size) + words * (64 + paths + scores)
 
 
+def context_words(settings: Settings) -> int:
+    """About how many a centre word has."""
+    return min(settings.window or _SHORT_WINDOW, _SHORT_WINDOW) + 1
+
+
 def longest_line(ids: Ids) -> int:
     longest, last_end = 0, -1
     for start in range(0, len(ids), _SCAN):
@@ -136,29 +141,45 @@ class Kernel:
         self._negative = 0 if settings.softmax else settings.negative
         self._longest_lines: dict[int, tuple[Ids, int]] = {}
 
-        keep = sampling.keep_chances(counts, settings.sample)
-        self._keep = sampling.keep_thresholds(keep)
-        centres = counts * keep
-        kept = max(float(centres.sum()), 1)
-        contexts = min(settings.window or _SHORT_WINDOW, _SHORT_WINDOW) + 1  # about
-        predictions = contexts if settings.sg else 1
-        self._inputs = hot_rows.share(weights.inputs, centres / kept * contexts, workers)
-        self._outputs = self._nodes = self._noise = self._tree = None
+        self._keep_chances = sampling.keep_chances(counts, settings.sample)
+        self._keep = sampling.keep_thresholds(self._keep_chances)
+        self._noise = self._noise_chances = self._tree = None
         self._longest_path = 0
-        if weights.outputs is not None and settings.softmax:
-            self._outputs = hot_rows.share(
-                weights.outputs, np.ones(len(keep)) * predictions, workers
-            )
-        elif weights.outputs is not None and self._negative:
-            noise = sampling.noise_chances(counts, settings.ns_exponent)
-            self._noise = sampling.alias_table(noise)
-            uses = (centres / kept + self._negative * noise) * predictions
-            self._outputs = hot_rows.share(weights.outputs, uses, workers)
+        if weights.outputs is not None and self._negative:
+            self._noise_chances = sampling.noise_chances(counts, settings.ns_exponent)
+            self._noise = sampling.alias_table(self._noise_chances)
         if weights.nodes is not None and settings.hs:
             self._tree = huffman_tree(counts)
             self._longest_path = int(np.diff(self._tree.offsets).max())
-            uses = node_totals(self._tree, centres) / kept * predictions
-            self._nodes = hot_rows.share(weights.nodes, uses, workers)
+
+        uses = self.uses(counts)
+        kept = max(float((counts * self._keep_chances).sum()), 1)
+        if settings.softmax:  # every prediction writes to every row, if only a little
+            uses["outputs"] = np.full(len(counts), uses["outputs"].sum())
+        self._inputs = hot_rows.share(weights.inputs, uses["vectors"] / kept, workers)
+        self._outputs, self._nodes = (
+            hot_rows.share(matrix, uses[name] / kept, workers)
+            if matrix is not None and name in uses
+            else None
+            for name, matrix in (("outputs", weights.outputs), ("nodes", weights.nodes))
+        )
+
+    def uses(self, counts: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
+        """About how often a text with these counts updates each row, by the matrices' names.
+
+        An update by the full softmax counts as much as the row's probability.
+        """
+        centres = counts * self._keep_chances
+        contexts = context_words(self._settings)
+        targets = centres * (contexts if self._settings.sg else 1)
+        uses = {"vectors": centres * contexts}
+        if self._settings.softmax:
+            uses["outputs"] = targets
+        elif self._noise_chances is not None:
+            uses["outputs"] = targets + self._negative * targets.sum() * self._noise_chances
+        if self._tree is not None:
+            uses["nodes"] = node_totals(self._tree, targets)
+        return uses
 
     def train(
         self,
