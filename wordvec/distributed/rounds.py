@@ -18,6 +18,11 @@ _FEWEST_ROUNDS = 64  # in an epoch
 _CYCLE_WORDS_A_ROW = 100  # a full merge costs about as much as training on a word or two a row
 
 
+def patience(ranks: int) -> int:
+    """How many times as long merges can wait: each of two ranks misses only half the updates."""
+    return 2 if ranks <= 2 else 1
+
+
 @dataclass(frozen=True)
 class Rounds:
     """Each rank does the same fraction of its own share in each round."""
@@ -29,7 +34,7 @@ class Rounds:
     @classmethod
     def plan(cls, lengths: Sequence[int], rows: int, workers: int, chunk: int) -> "Rounds":
         longest = max(lengths)
-        words = min(ROUND_WORDS // len(lengths), longest // _FEWEST_ROUNDS)
+        words = min(ROUND_WORDS * patience(len(lengths)) // len(lengths), longest // _FEWEST_ROUNDS)
         words = max(words, chunk * (_CHUNKS_A_WORKER * workers if workers > 1 else 1))
         top_tier = max((_CYCLE_WORDS_A_ROW * rows * workers // words).bit_length(), 4)
         return cls(-(-longest // words), sum(lengths), top_tier)

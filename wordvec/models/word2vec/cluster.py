@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.damping import Curvature
 from wordvec.distributed.merge import Replica
-from wordvec.distributed.rounds import Merger, Rounds
+from wordvec.distributed.rounds import Merger, Rounds, patience
 from wordvec.extras import require
 from wordvec.models.job import Cursor, Step
 from wordvec.models.together import agreed_recipe
@@ -21,9 +21,9 @@ from wordvec.models.word2vec.kernel import CHUNK
 _ROUNDS_A_STEP = 16  # between reports to the driver; a full merge comes at a multiple of it
 _SEED_STEP = 0xD1B54A32D192ED03  # odd, so that no two ranks draw alike
 _EARLY_ROUNDS = 64  # of a run, in which the vectors change too fast to measure only once a step
-# Updates of a row by all the ranks together between two of its merges, and the caution of those.
-# An input row meets several targets in each update, and its uses come in bursts.
-_INPUTS, _OUTPUTS = (256, 1.0), (512, 0.5)
+# For the inputs and for the targets: a row's updates, by all the ranks, between two of its merges.
+_SKIPGRAM_UPDATES, _CBOW_UPDATES = (512, 512), (256, 128)
+_CAUTIONS = 1.0, 0.5  # an input's uses come in bursts, so it is kept from overshooting
 _USUAL_ALPHA = 0.05  # up to which those updates were measured
 
 
@@ -56,13 +56,15 @@ class Word2VecClusterJob(Word2VecJob):
         """Made on first use, so that they set out from any resumed weights."""
         # A larger step settles a row in fewer uses.
         weight = max(self.alpha(0), self.alpha(self.epochs), _USUAL_ALPHA) / _USUAL_ALPHA
+        weight /= patience(self.cluster.ranks)
+        updates = _SKIPGRAM_UPDATES if self._settings.sg else _CBOW_UPDATES
         mergers, matrices = {}, self._matrices()
         for name, shares in steepness.shares(self._uses).items():
-            between_merges, caution = _INPUTS if name == "vectors" else _OUTPUTS
-            tiers = self._rounds.tiers(weight * self._uses[name] / between_merges)
+            side = name != "vectors"
+            tiers = self._rounds.tiers(weight * self._uses[name] / updates[side])
             self.cluster.broadcast(tiers)  # other hardware may round another way
             replica = Replica(matrices[name], self.weights.size)
-            mergers[name] = Merger(self.cluster, replica, tiers, shares, caution)
+            mergers[name] = Merger(self.cluster, replica, tiers, shares, _CAUTIONS[side])
         return mergers
 
     def advance(self, cursor: Cursor, stop: int, seconds: float) -> Step:
