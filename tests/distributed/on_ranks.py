@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import signal
+import sys
 import traceback
 from contextlib import chdir
 from functools import partial
@@ -226,8 +227,19 @@ def ranks_that_disagree_are_refused(cluster):
             model(LINES, vector_size=5 + cluster.rank, comm=cluster.comm)
     with pytest.raises(ValueError, match="nothing to learn"):
         GloVe(["a", "b"] * 9, comm=cluster.comm)
-    with pytest.raises(ValueError, match="standard input reaches only one rank"):
-        Word2Vec("-", comm=cluster.comm)
+    with own[cluster.rank].open() as file, pytest.raises(ValueError, match="differ in their text"):
+        Word2Vec(file, comm=cluster.comm)
+
+
+@check
+def streams_are_refused(cluster):
+    on_lead(cluster, lambda: os.mkfifo("pipe"))
+    for source in ["-", sys.stdin]:
+        with pytest.raises(ValueError, match="standard input reaches only one rank"):
+            Word2Vec(source, comm=cluster.comm)
+    for source in ["pipe", "/dev/stdin", [Path(__file__), Path("pipe")]]:
+        with pytest.raises(ValueError, match="not a regular file, so ranks cannot share it"):
+            Word2Vec(source, comm=cluster.comm)
 
 
 @check

@@ -50,6 +50,12 @@ def test_another_ranks_error_is_one_line(train, tmp_path):
     assert not (tmp_path / "v.txt").exists()
 
 
+def test_words_to_freeze_cannot_come_from_standard_input(train):
+    _, err, status = train("text.txt", "--freeze", "-", "-o", "v.txt")
+    assert (status, err.count("\n")) == (1, 1)
+    assert "standard input reaches only one rank" in err
+
+
 def test_a_killed_or_interrupted_job_resumes(start, train, tmp_path):
     checkpoint = tmp_path / "run.wordvec"
     arguments = [*LONG, "-o", "resumed.bin", "--checkpoint", checkpoint]

@@ -144,6 +144,7 @@ def _train(
     as_json: bool,
     **settings: Any,
 ) -> None:
+    from wordvec.corpus.shares import check_shareable
     from wordvec.formats.streams import plain_name
     from wordvec.formats.writing import check_keys, format_for, labels_path
     from wordvec.models.history import check_plot
@@ -167,6 +168,9 @@ def _train(
         )
     if plot_loss and writes:
         check_plot(plot_loss)
+    if comm is not None and comm.size > 1:
+        for path in filter(None, [frozen_list, settings["pretrained"]]):
+            check_shareable(str(path))
     if frozen_list is not None:
         keywords["freeze"] = _listed_words(frozen_list, settings["encoding"])
 

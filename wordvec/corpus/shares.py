@@ -4,6 +4,7 @@ So one machine's order of first appearance is the order of (the first rank that 
 the word's place in that rank's own order of first appearance).
 """
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,7 +13,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from wordvec.corpus.files import STDIN, TextFile, check_encoding, is_plain
+from wordvec.corpus.files import STDIN, TextFile, check_encoding, is_plain, is_regular
 from wordvec.corpus.idfile import LINE_END, STEP, Ids, steps, without_empty_lines
 from wordvec.corpus.sources import files_named
 from wordvec.errors import BadValue, file_errors
@@ -23,6 +24,14 @@ T = TypeVar("T")
 
 _IMBALANCE = 1.25  # the slowest rank sets the pace of training, which outweighs reading
 _REACH = 1 << 20  # a line that goes on for this many bytes is cut between words
+
+
+def check_shareable(name: str) -> None:
+    """Ranks that read one pipe would each get a part of it, or wait for good."""
+    if name in ("-", STDIN, "<stdin>"):
+        raise BadValue("standard input reaches only one rank; save the text to a file")
+    if os.path.exists(name) and not is_regular(name):  # noqa: PTH110 (as in is_regular)
+        raise BadValue(f"{name} is not a regular file, so ranks cannot share it; save it to one")
 
 
 def share_of_source(source: object, share: Share, encoding: str, whole_lines: bool) -> Any:
@@ -52,8 +61,6 @@ def _share_of_files(
     files: list[TextFile], share: Share, encoding: str, whole_lines: bool
 ) -> list[TextFile] | None:
     """Byte ranges of plain files; whole files if they can only be read from their start."""
-    if any(file.name == STDIN for file in files):
-        raise BadValue("standard input reaches only one rank; save the text to a file")
     paths = [file.path for file in files if file.path and file.limit is None]
     if len(paths) < len(files):
         return None

@@ -1,6 +1,5 @@
 """A corpus of which each rank holds a share, under the vocabulary of the whole."""
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,8 +10,9 @@ from wordvec._native import text as native
 from wordvec.atomic import StrPath
 from wordvec.corpus import Corpus, as_corpus
 from wordvec.corpus.corpus import _is_ready_made
-from wordvec.corpus.files import head_of
+from wordvec.corpus.files import TextFile, head_of
 from wordvec.corpus.idfile import Encoded, IdFile, Ids, Words, by_descending_count, ranks_of, steps
+from wordvec.corpus.shares import check_shareable
 from wordvec.corpus.sources import files_named
 from wordvec.distributed.cluster import Cluster
 
@@ -27,8 +27,16 @@ def read_shard(cluster: Cluster, source: Any, **options: Any) -> Shard:
     """`options` are those of `as_corpus`."""
     if isinstance(source, Shard):
         return source
-    if _is_ready_made(source) or not (files_named(source) or isinstance(source, Sequence)):
-        source = as_corpus(source, **options)  # mapped, or with no parts to seek
+    if _is_ready_made(source):
+        has_parts = False
+    elif (files := files_named(source)) is not None:
+        for file in files:
+            check_shareable(file.name)
+        source, has_parts = files, bool(files) and all(file.path for file in files)
+    else:
+        has_parts = isinstance(source, Sequence) and len(source) > 0
+    if not has_parts:
+        source = as_corpus(source, **options)  # mapped, or read whole
     cluster.check_same({"their text": _fingerprint(source)}, _SAME_TEXT)
     share = as_corpus(source, share=(cluster.rank, cluster.ranks), **options)
     return _renumbered(cluster, share, options.get("folder"))
@@ -38,11 +46,10 @@ def _fingerprint(source: Any) -> object:
     """Cheap, and enough to notice ranks that were each given a text of their own."""
     if isinstance(source, Corpus):
         return source._digest()
-    if (files := files_named(source)) is not None:
-        paths = [file.path for file in files if file.path]
-        head = hashlib.sha256(head_of(paths[0])).digest() if paths else None
-        return len(files), sum(path.stat().st_size for path in paths), head
-    ends = [source[0], source[-1]] if len(source) else []
+    if isinstance(source[0], TextFile):
+        paths = [file.path for file in source]
+        return len(paths), sum(path.stat().st_size for path in paths), head_of(paths[0])
+    ends = source[0], source[-1]
     return len(source), [line[:100] for line in ends if isinstance(line, str | list | tuple)]
 
 
