@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import traceback
-from contextlib import chdir
+from contextlib import chdir, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -243,7 +243,7 @@ def streams_are_refused(cluster):
 
 
 @check
-def ctrl_c_within_an_exchange_reaches_all(cluster):
+def ctrl_c_within_an_exchange_leaves_no_rank_waiting(cluster):
     class Interrupted:
         def __getattr__(self, name):
             if name == "Ialltoallv" and cluster.rank == 1:
@@ -254,6 +254,10 @@ def ctrl_c_within_an_exchange_reaches_all(cluster):
     other.comm = Interrupted()
     with pytest.raises(KeyboardInterrupt), cluster.together():
         other.gather(None)
+    # In the exchange that ends a block, it is that rank's alone, and the ranks stay in step.
+    with pytest.raises(KeyboardInterrupt) if cluster.rank == 1 else nullcontext(), other.together():
+        pass
+    assert cluster.gather(cluster.rank) == list(range(RANKS))
 
 
 @check

@@ -76,7 +76,6 @@ class Cluster:
         """An error that any rank raises in the block is raised by all. Blocks may nest."""
         try:
             yield
-            self.gather(None)
         except BaseException as error:
             if hasattr(error, "_on_all_ranks"):
                 raise
@@ -85,6 +84,8 @@ class Cluster:
             if shared is error:
                 raise
             raise shared from error
+        # Past this exchange the others have left the block, so a Ctrl-C in it cannot be shared.
+        self.gather(None)
 
     def exchange(self, items: NDArray[Any], counts: Sequence[int]) -> tuple[NDArray[Any], Sizes]:
         """Send the first counts[0] items to rank 0, the next counts[1] to rank 1, and so on.
