@@ -4,6 +4,7 @@ import copy
 import gzip
 import json
 import os
+import shutil
 import signal
 import sys
 import traceback
@@ -191,6 +192,24 @@ def word2vec_resumes_within_an_epoch(cluster):
         train(checkpoint="run.wordvec", checkpoint_seconds=0)
     assert 0 < cluster.from_lead(positions)[0] < 11 * 10 * len(LINES)
     assert state(train(checkpoint="run.wordvec")) == state(train())
+
+
+@for_each_kind
+def a_run_resumes_from_every_checkpoint_that_it_writes(cluster, kind):
+    train = partial(kind, LINES, epochs=2, held_out=LINES[:50], comm=cluster.comm)
+    save, copies = Checkpoint.save, []
+
+    def save_and_copy(checkpoint, cursor):
+        save(checkpoint, cursor)
+        copies.append(shutil.copy("run.wordvec", f"{len(copies)}.wordvec"))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Checkpoint, "save", save_and_copy)
+        unbroken = train(checkpoint="run.wordvec", checkpoint_seconds=0)
+    paths = cluster.from_lead(copies)
+    assert len(paths) >= 2
+    for path in paths:
+        assert state(train(checkpoint=path)) == state(unbroken)
 
 
 @for_each_kind

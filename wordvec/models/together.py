@@ -59,5 +59,6 @@ class ClusterRun(Run):
         return self.job.cluster.from_lead(super().is_over())
 
     def save_checkpoint(self, cursor: Cursor) -> None:
-        if self.job.is_merged:
+        """An epoch's end is saved once, when its held-out loss is known."""
+        if self.job.is_merged and cursor.position < self.job.length:
             super().save_checkpoint(cursor)
