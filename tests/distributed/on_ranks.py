@@ -244,6 +244,10 @@ def ranks_that_disagree_are_refused(cluster):
     for model in (Word2Vec, GloVe):
         with pytest.raises(ValueError, match="ranks 0 and 1 differ in vector_size"):
             model(LINES, vector_size=5 + cluster.rank, comm=cluster.comm)
+    model = GloVe(comm=cluster.comm)
+    model.build_vocab(LINES)
+    with pytest.raises(ValueError, match="ranks differ in their co-occurrences"):
+        model.train(Cooccurrences(LINES[cluster.rank :: RANKS]))
     with pytest.raises(ValueError, match="nothing to learn"):
         GloVe(["a", "b"] * 9, comm=cluster.comm)
     with own[cluster.rank].open() as file, pytest.raises(ValueError, match="differ in their text"):

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.distributed.cluster import PIECE_BYTES, Cluster
+from wordvec.errors import BadValue
 from wordvec.models.base import is_finite
 from wordvec.models.glove.batches import weighed_spans
 from wordvec.models.glove.counting import Layers, Rows
@@ -54,6 +55,8 @@ class GloveClusterJob(GloveJob):
             cells = _owned_sum(cluster, self.cells(self.data, half), half)
             most = max(cluster.gather(len(cells)))
         else:
+            if len(set(self._recipe["corpus"])) > 1:
+                raise BadValue("ranks differ in their co-occurrences; give each the whole matrix")
             cells = _Owned(self.cells(self.data, self.budget), cluster.rank, cluster.ranks)
             most = max(cluster.gather(len(cells))) // cluster.ranks
         blocks = even_blocks(block_count(size, most), size, cluster.ranks)
