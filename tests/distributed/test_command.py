@@ -83,3 +83,14 @@ def test_a_launcher_of_another_mpi_is_refused(tmp_path, monkeypatch):
     done = subprocess.run(command, capture_output=True, text=True, timeout=120)
     assert done.returncode == 1
     assert "4 processes were launched, but MPI sees each alone" in done.stderr
+
+
+def test_a_launcher_without_mpi_and_mpi_without_a_launcher_warn(mpiexec, train, tmp_path):
+    command = [*TRAIN, "text.txt", "-o", "v.txt", "--epochs", "1", "--no-progress"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0
+    assert "warning: --mpi found no other ranks" in done.stderr
+    assert train(*command[len(TRAIN) :], ranks=1)[1:] == ("", 0)
+    command.remove("--mpi")
+    with mpiexec(2, *command, cwd=tmp_path) as job:
+        assert "each of the 2 processes trains alone; add --mpi" in job.communicate(timeout=120)[1]

@@ -13,7 +13,7 @@ from click.core import ParameterSource
 import wordvec
 from wordvec.atomic import check_outputs
 from wordvec.cli import options, querying
-from wordvec.errors import BadValue, WordvecError
+from wordvec.errors import BadValue, WordvecError, warn
 
 METHODS = {
     "cbow": ("Word2Vec", {"sg": 0}),
@@ -113,16 +113,22 @@ def command(mpi: bool, **arguments: Any) -> None:
       wordvec train wiki.txt.gz --method glove --checkpoint run.wordvec -o glove.txt
       mpiexec -n 4 wordvec train wiki.txt --mpi -o vectors.bin
     """
+    from wordvec.distributed.cluster import launched
+
     if mpi:
         _train_on_cluster(arguments)
-    else:
-        _train(None, **arguments)
+        return
+    if launched() > 1:
+        warn(f"each of the {launched()} processes trains alone; add --mpi to train them together")
+    _train(None, **arguments)
 
 
 def _train_on_cluster(arguments: dict[str, Any]) -> None:
-    from wordvec.distributed.cluster import Cluster, world
+    from wordvec.distributed.cluster import Cluster, launched, world
 
     cluster = Cluster(world())
+    if cluster.ranks == 1 and not launched():
+        warn("--mpi found no other ranks, so this one trains alone; start it with mpiexec or srun")
     if click.get_current_context().get_parameter_source("progress") is ParameterSource.DEFAULT:
         arguments["progress"] = True  # a launcher hides the terminal behind a pipe
     try:

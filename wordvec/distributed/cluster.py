@@ -44,15 +44,20 @@ def _mpi() -> Any:
         ) from error
 
 
+def launched() -> int:
+    """How many processes a launcher says that it started, or 0 if there is no launcher."""
+    sizes = (os.environ.get(name, "") for name in _LAUNCHED_SIZES)
+    return max((int(size) for size in sizes if size.isdecimal()), default=0)
+
+
 def world() -> Any:
     """The communicator of all the processes that were launched together."""
     comm = _mpi().COMM_WORLD
-    for name in _LAUNCHED_SIZES:
-        if comm.size == 1 and os.environ.get(name, "1") != "1":
-            raise BadValue(
-                f"{os.environ[name]} processes were launched, but MPI sees each alone; "
-                "use the mpiexec of the MPI library that mpi4py loads"
-            )
+    if comm.size == 1 and launched() > 1:
+        raise BadValue(
+            f"{launched()} processes were launched, but MPI sees each alone; "
+            "use the mpiexec of the MPI library that mpi4py loads"
+        )
     return comm
 
 
