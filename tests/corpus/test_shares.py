@@ -7,6 +7,7 @@ import pytest
 
 from wordvec import Corpus
 from wordvec.corpus import as_corpus, shares
+from wordvec.corpus.shares import check_shareable
 
 
 def split(source, ranks):
@@ -66,5 +67,6 @@ def test_a_share_may_be_empty(write):
 
 
 def test_standard_input_cannot_be_shared():
+    check_shareable(__file__)
     with pytest.raises(ValueError, match="only one rank"):
-        as_corpus("-", share=(0, 2))
+        check_shareable("-")
