@@ -11,7 +11,7 @@ from setuptools.command.build_ext import build_ext
 
 # Fused multiply-adds are written out, never inferred: the exact modes must round as written.
 FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-O3", "-g0", "-pthread", "-fvisibility=hidden"]
-FLAGS += ["-ffp-contract=off", "-fno-math-errno", "-Wall"]
+FLAGS += ["-ffp-contract=off", "-fno-math-errno", "-fno-wrapv", "-Wall"]
 
 # Every *_simd.c is compiled once for each family of the target. tests/c/Makefile does the same.
 X86_FAMILIES = {

@@ -39,7 +39,7 @@ WV_INLINE target_rows next_targets(worker *w, float *centre, int negative) {
     rows[0] = centre;
     draw_noise(w, rows + 1 + NOISE_AHEAD, negative);
     target_rows targets = {
-        rows, negative + 1, w->noise_signs, -INFINITY, {rows + 1 + NOISE_AHEAD, negative}};
+        rows, negative + 1, w->noise_signs, -INFINITY, {rows + 1 + NOISE_FETCH, negative}};
     for (int k = 1; k <= negative; k++)
         if (__builtin_expect(rows[k] == centre, 0))
             targets.signs = signs_without_centre(w, rows, negative + 1);

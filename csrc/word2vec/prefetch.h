@@ -1,5 +1,6 @@
-/* Rows are asked for well before their use, a few at a time between pieces of arithmetic: a core
- * can wait for only about three rows at once, and stalls on a longer burst. */
+/* Rows are asked for well before their use. A core can wait for only about three short rows at
+ * once, and stalls on a longer burst, so the tiles ask for coming rows a line at a time as they
+ * work. */
 #pragma once
 #include "simd/vector.h"
 
@@ -28,7 +29,15 @@ WV_INLINE void prefetch_row(const float *row, int width) {
     prefetch_lines(last_four, 4);
 }
 
-WV_INLINE void prefetch_some(prefetches *ahead, int most, int width) {
-    for (; most > 0 && ahead->count > 0; most--, ahead->count--)
+/* The next row to prefetch, or else one that is in cache anyway. */
+WV_INLINE const float *next_ahead(prefetches *ahead, const float *cached) {
+    if (ahead->count <= 0)
+        return cached;
+    ahead->count--;
+    return *ahead->rows++;
+}
+
+WV_INLINE void prefetch_rest(prefetches *ahead, int width) {
+    for (; ahead->count > 0; ahead->count--)
         prefetch_row(*ahead->rows++, width);
 }

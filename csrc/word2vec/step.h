@@ -43,7 +43,7 @@ WV_INLINE void logistic_step(worker *w, float *const *inputs, float *const *lear
             update_targets(1, job, inputs + c, learners + c, w->spare, gradients);
         }
     }
-    prefetch_some(job.ahead, job.ahead->count, job.width);
+    prefetch_rest(job.ahead, job.width);
 }
 
 /* All of `p` against the same targets, a block at a time. */

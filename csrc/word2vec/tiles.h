@@ -41,11 +41,16 @@ WV_INLINE int slot_index(int target) { return target / GROUP * SLOT + target % G
 
 /* scores[c * pitch + k] = inputs[c] . targets[k] */
 WV_INLINE void score_tile(const int group, const int pair, float *const *inputs,
-                          float *const *targets, int64_t width, float *scores, int pitch) {
+                          float *const *targets, int64_t width, float *scores, int pitch,
+                          prefetches *ahead) {
+    const int fetched = pair == 1 ? 2 : 1;
+    const float *fetch[2];
+    WV_UNROLLED for (int f = 0; f < fetched; f++) fetch[f] = next_ahead(ahead, inputs[0]);
     vec sums[2][GROUP] = {0};
     int64_t i = 0;
     do {
         vec input[2];
+        WV_UNROLLED for (int f = 0; f < fetched; f++) prefetch_lines(fetch[f] + i, 1);
         WV_UNROLLED for (int c = 0; c < pair; c++) input[c] = vec_load(inputs[c] + i);
         WV_UNROLLED for (int k = 0; k < group; k++) {
             vec target = vec_load_once(targets[k] + i);
@@ -64,7 +69,10 @@ WV_INLINE void score_tile(const int group, const int pair, float *const *inputs,
  * error[c] starts as from[c] and ends in to[c]. A target may repeat: it is reloaded each time. */
 WV_INLINE void update_tile(const int group, const int pair, float *const *inputs,
                            float *const *from, float *const *to, float *const *targets,
-                           int64_t width, const float *gradients, int pitch) {
+                           int64_t width, const float *gradients, int pitch, prefetches *ahead) {
+    const int fetched = pair == 1 ? 3 : 1;
+    const float *fetch[3];
+    WV_UNROLLED for (int f = 0; f < fetched; f++) fetch[f] = next_ahead(ahead, inputs[0]);
     vec g[2][GROUP];
     float *rows[GROUP];
     const float *input_rows[2], *from_rows[2];
@@ -77,6 +85,7 @@ WV_INLINE void update_tile(const int group, const int pair, float *const *inputs
     int64_t i = 0;
     do {
         vec input[2], error[2];
+        WV_UNROLLED for (int f = 0; f < fetched; f++) prefetch_lines(fetch[f] + i, 1);
         WV_UNROLLED for (int c = 0; c < pair; c++) {
             input[c] = vec_load(input_rows[c] + i);
             error[c] = vec_load(from_rows[c] + i);
@@ -103,8 +112,8 @@ typedef struct {
 WV_INLINE void score_targets(const int pair, tile_job job, float *const *inputs, float *scores) {
     int pitch = slot_floats(job.count);
     for (; job.count > 0; job.count -= GROUP, job.rows += GROUP, scores += SLOT) {
-        prefetch_some(job.ahead, pair == 1 ? 2 : 1, job.width);
-        WITH_GROUP_SIZE(job.count, score_tile, pair, inputs, job.rows, job.width, scores, pitch)
+        WITH_GROUP_SIZE(job.count, score_tile, pair, inputs, job.rows, job.width, scores, pitch,
+                        job.ahead)
     }
 }
 
@@ -116,8 +125,7 @@ WV_INLINE void update_targets(const int pair, tile_job job, float *const *inputs
     float *const *from = learners;
     for (; job.count > 0; job.count -= GROUP, job.rows += GROUP, gradients += SLOT, from = spare) {
         float *const *to = job.count > GROUP ? spare : learners;
-        prefetch_some(job.ahead, pair == 1 ? 4 : 1, job.width);
         WITH_GROUP_SIZE(job.count, update_tile, pair, inputs, from, to, job.rows, job.width,
-                        gradients, pitch)
+                        gradients, pitch, job.ahead)
     }
 }

@@ -9,7 +9,8 @@
 
 #define BLOCK 10        /* inputs whose scores are all taken before any update: a default window */
 #define NOISE_QUEUE 128 /* entries after which the queue of negatives moves back to its start */
-#define NOISE_AHEAD 15  /* negatives between a row's prefetch and its use */
+#define NOISE_AHEAD 15  /* negatives between a row's draw and its use */
+#define NOISE_FETCH 10  /* and between its prefetch and its use */
 
 /* What an objective learns from: vectors that each predict the centre word. */
 typedef struct {
