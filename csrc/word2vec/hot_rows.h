@@ -16,13 +16,14 @@ typedef struct {
     float *shared, *own;
     float *base; /* each own row as it was at its last merge */
     const int32_t *tiers;
-    int64_t hot, stride;
+    int64_t hot, halved, stride;
 } row_set;
 
 static row_set rows_open(const wv_matrix *matrix, int64_t stride, int thread) {
     row_set rows = {.shared = matrix->shared,
                     .tiers = matrix->tiers,
                     .hot = matrix->tiers[WV_TIERS - 1],
+                    .halved = matrix->halved,
                     .stride = stride};
     if (rows.hot) {
         int64_t cells = rows.hot * stride;
@@ -41,11 +42,11 @@ WV_INLINE float *row_of(const row_set *rows, int64_t row) {
     return (float *)((uintptr_t)(rows->shared + row * rows->stride) + to_own);
 }
 
-/* The changes of all threads add up, as they would in place. Averaging them, or trimming what they
- * have in common, slows one side's rows down, and the other side's drift to make up for it. */
-WV_INLINE void merge_row(float *shared, float *own, float *base, int width) {
+/* With `kept` = 1 the changes of all threads add up, as they would in place. */
+WV_INLINE void merge_row(float *shared, float *own, float *base, float kept, int width) {
     for (int i = 0; i < width; i += WV_LANES) {
-        vec merged = vec_load(own + i) + (vec_load(shared + i) - vec_load(base + i));
+        vec change = vec_load(own + i) - vec_load(base + i);
+        vec merged = vec_fma(vec_set(kept), change, vec_load(shared + i));
         vec_store(shared + i, merged);
         vec_store(own + i, merged);
         vec_store(base + i, merged);
@@ -58,6 +59,7 @@ static void rows_merge(const row_set *rows, int tier, int width) {
         if (at + ahead < cells)
             prefetch_row(rows->shared + at + ahead, width);
         if (at >= 0)
-            merge_row(rows->shared + at, rows->own + at, rows->base + at, width);
+            merge_row(rows->shared + at, rows->own + at, rows->base + at,
+                      at < rows->halved * stride ? 0.5f : 1, width);
     }
 }

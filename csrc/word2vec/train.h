@@ -21,6 +21,7 @@ typedef struct {
     /* The first tiers[t] rows are merged every 2^t centre words. The last tier holds all hot rows.
      */
     int32_t tiers[WV_TIERS];
+    int32_t halved; /* the first rows, of whose changes a merge keeps only half */
 } wv_matrix;
 
 typedef struct {

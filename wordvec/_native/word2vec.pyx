@@ -18,6 +18,7 @@ cdef extern from "word2vec/train.h" nogil:
         float *shared
         float *copies
         int32_t tiers[WV_TIERS]
+        int32_t halved
     ctypedef struct wv_word2vec:
         wv_matrix inputs, outputs, nodes
         int32_t words, size, stride, negative, window, reach, noise_entries, longest_path
@@ -90,6 +91,7 @@ cdef fill_matrix(wv_matrix *matrix, given, int64_t rows, int64_t stride, plan):
     assert given.tiers[WV_TIERS - 1] <= rows
     matrix.shared = <float *>address(given.shared, "float32", rows * stride)
     matrix.tiers = given.tiers
+    matrix.halved = given.halved
     cells = plan.threads * 2 * matrix.tiers[WV_TIERS - 1] * stride
     matrix.copies = <float *>address(given.copies, "float32", cells)
 

@@ -198,6 +198,21 @@ def test_one_thread_does_not_depend_on_where_calls_are_cut(mode):
     assert results[0][1] == results[1][1]
 
 
+@pytest.mark.parametrize(
+    ("sg", "count", "kept"), [(False, 10**6, 0.5), (False, 100, 1), (True, 10**6, 1)]
+)
+def test_only_cbows_busy_nodes_are_halved_by_merges(sg, count, kept):
+    mode, roots = replace(DEFAULTS, sg=sg, hs=True, negative=0), []
+    for workers in (1, 2):
+        weights = Weights(1, padded_zeros(2, 1), None, padded_zeros(1, 1))
+        weights.inputs[:, 0] = 1
+        kernel = Kernel(weights, np.full(2, count), mode, workers)
+        ids, lookup = np.zeros(500, np.uint32), np.arange(2, dtype=np.int32)
+        kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(1e-7, 1e-7))
+        roots.append(weights.nodes[0, 0])
+    assert roots[1] / roots[0] == pytest.approx(kept, rel=0.01)
+
+
 @every_mode
 def test_many_threads_learn_as_well_as_one(mode):
     """A small vocabulary makes every row hot, so all learning passes through the merges."""

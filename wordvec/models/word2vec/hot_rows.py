@@ -21,6 +21,11 @@ UNMERGED = 96
 UNMERGED_BY_TWO = 192
 MOST_WORKERS = 32  # with more, a copy would be merged at nearly every use, and save nothing
 
+# Under CBOW, threads' summed changes leave busy nodes noisier than one thread would, and the
+# vectors worse. So merges keep half the change of a node that an epoch updates this often, which is
+# still ample. Halving other rows costs quality: the other side's rows drift to make up for it.
+BUSY_NODE_USES = 15_000
+
 
 class SharedMatrix(NamedTuple):
     """wv_matrix in csrc/word2vec/train.h."""
@@ -28,13 +33,14 @@ class SharedMatrix(NamedTuple):
     shared: Matrix
     copies: Matrix | None = None
     tiers: tuple[int, ...] = (0,) * TIERS
+    halved: int = 0
 
 
 def most_hot_rows(rows: int, size: int, workers: int) -> int:
     return min(rows, HOT_BYTES // (4 * row_stride(size))) if 1 < workers <= MOST_WORKERS else 0
 
 
-def share(matrix: Matrix, uses: NDArray[np.float64], workers: int) -> SharedMatrix:
+def share(matrix: Matrix, uses: NDArray[np.float64], workers: int, halved: int = 0) -> SharedMatrix:
     """Plan the copies of a matrix whose row i is updated uses[i] times for each centre word."""
     uses = uses[: most_hot_rows(len(uses), matrix.shape[1], workers)]
     # A tier is a prefix of the rows, so a row counts as no colder than any after it.
@@ -42,4 +48,6 @@ def share(matrix: Matrix, uses: NDArray[np.float64], workers: int) -> SharedMatr
     uses = uses[uses >= LEAST_USES]
     between_merges = (UNMERGED_BY_TWO if workers == 2 else UNMERGED) / workers
     tiers = tuple(int((uses * 2 ** (tier + 0.5) >= between_merges).sum()) for tier in range(TIERS))
-    return SharedMatrix(matrix, padded_zeros(workers * 2 * tiers[-1], matrix.shape[1]), tiers)
+    return SharedMatrix(
+        matrix, padded_zeros(workers * 2 * tiers[-1], matrix.shape[1]), tiers, halved
+    )

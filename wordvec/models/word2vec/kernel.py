@@ -157,12 +157,12 @@ class Kernel:
         if settings.softmax:  # every prediction writes to every row, if only a little
             uses["outputs"] = np.full(len(counts), uses["outputs"].sum())
         self._inputs = hot_rows.share(weights.inputs, uses["vectors"] / kept, workers)
-        self._outputs, self._nodes = (
-            hot_rows.share(matrix, uses[name] / kept, workers)
-            if matrix is not None and name in uses
-            else None
-            for name, matrix in (("outputs", weights.outputs), ("nodes", weights.nodes))
-        )
+        self._outputs = self._nodes = None
+        if weights.outputs is not None and "outputs" in uses:
+            self._outputs = hot_rows.share(weights.outputs, uses["outputs"] / kept, workers)
+        if weights.nodes is not None and "nodes" in uses:
+            halved = 0 if settings.sg else int((uses["nodes"] >= hot_rows.BUSY_NODE_USES).sum())
+            self._nodes = hot_rows.share(weights.nodes, uses["nodes"] / kept, workers, halved)
 
     def uses(self, counts: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
         """About how often a text with these counts updates each row, by the matrices' names.
