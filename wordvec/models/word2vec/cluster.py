@@ -68,7 +68,7 @@ class Word2VecClusterJob(Word2VecJob):
         return mergers
 
     def advance(self, cursor: Cursor, stop: int, seconds: float) -> Step:
-        if self._kernel is None:
+        if "_mergers" not in vars(self):
             self.held_out_loss()  # the base class's first step would, on ranks that have any text
         # Idle BLAS threads spin, on the cores of the kernels and of other ranks.
         with self._libraries.limit(limits=1, user_api="blas"):
