@@ -15,17 +15,26 @@ METHODS: dict[str, tuple[str, int, list[object]]] = {
     "skipgram": ("Skip-gram", 5, ["--sample", 1e-4]),
     "glove": ("GloVe", 15, ["--vector-size", 50]),
 }
-# Each stands in for wordvec.distributed.merge.scales: the factor on the sum of a row's changes.
+# Each is a factor on the sum S of a row's changes, whose squared lengths add up to Q.
 RULES = {
-    "average": "np.full_like(squares, 1 / 4)",
-    "sum": "np.ones_like(squares)",
-    "min(1, Q / S^2) on every row": "kept(sums, squares, np.ones_like(crowded))",
+    "average": "1 / 4",
+    "sum": "1",
+    "min(1, Q / S^2)": "np.minimum(1, squares / (np.square(sums).sum(axis=1) + 1e-30))",
 }
 _WITH_RULE = """
 import numpy as np
+from wordvec._native.merge import HEAD
 from wordvec.cli.main import main
 from wordvec.distributed import merge
-kept, merge.scales = merge.scales, lambda sums, squares, crowded: {}
+
+def combine(changes, _, combine=merge.combine):
+    def rule(rows, sums, ranks):
+        values = (changes[:, HEAD:].astype(np.uint32) << 16).view(np.float32)
+        squares = np.bincount(merge.rows_of(changes), np.square(values).sum(axis=1))[rows]
+        return sums * np.float32({}).reshape(-1, 1)
+    return combine(changes, rule)
+
+merge.combine = combine
 try:
     main()
 except SystemExit as end:
@@ -34,8 +43,8 @@ except SystemExit as end:
 """
 
 
-def _epochs(context: Context, method: str, most: int | None = None) -> int:
-    return 1 if context.quick else most or METHODS[method][1]
+def _epochs(context: Context, method: str) -> int:
+    return 1 if context.quick else METHODS[method][1]
 
 
 def _ranks(
@@ -88,16 +97,16 @@ def quality(method: str, context: Context) -> Case:
 
 
 def speed(context: Context) -> Case:
-    epochs = _epochs(context, "skipgram", most=2)
+    epochs = _epochs(context, "skipgram")
     contenders = [_ranks(context, "skipgram", epochs, ranks) for ranks in (2, 1)]
     return _case(context, "Skip-gram on 2 ranks against one thread", "skipgram", epochs, contenders)
 
 
 def combiners(context: Context) -> Case:
-    """The rule that wordvec keeps is the row of 4 ranks in quality-cbow."""
     epochs = _epochs(context, "cbow")
-    contenders = [_ranks(context, "cbow", epochs, 4, rule=rule) for rule in RULES]
-    title = "CBOW on 4 ranks, under other rules for combining changes"
+    contenders = [replace(_ranks(context, "cbow", epochs, 4), name="wordvec: by direction")]
+    contenders += [_ranks(context, "cbow", epochs, 4, rule=rule) for rule in RULES]
+    title = "CBOW on 4 ranks, under each rule for combining changes"
     return replace(_case(context, title, "cbow", epochs, contenders), repeats=1)
 
 

@@ -1,7 +1,7 @@
-"""How much of one core's multiply-add peak each word2vec kernel reaches.
+"""How much of one core's multiply-add peak each kernel reaches.
 
-Each runs twice: as it is, and with the vocabulary folded onto a few rows that stay in cache. The
-gap between the two is what waiting for memory costs.
+Each of word2vec's runs twice: as it is, and with the vocabulary folded onto a few rows that
+stay in cache. The gap between the two is what waiting for memory costs.
 """
 
 import subprocess
@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from bench import Case, Contender, Context, Run, Trial
-from wordvec import Corpus, machine
+from wordvec import Corpus, GloVe, machine
 from wordvec.models.word2vec.kernel import Kernel, Settings, Weights, randomize
 from wordvec.models.word2vec.sampling import keep_chances
 from wordvec.rows import padded_zeros
@@ -81,4 +81,24 @@ def shares(size: int, context: Context) -> Case:
     )
 
 
-CASES = {f"size-{size}": partial(shares, size) for size in (100, 300)}
+def glove(context: Context) -> Case:
+    corpus, peak = (
+        Corpus(context.head(2_000_000 if context.quick else 20_000_000)),
+        peak_rate(context.scratch),
+    )
+
+    def run(size: int, trial: Trial) -> Run:
+        epoch = GloVe(corpus, vector_size=size, epochs=2, workers=1, seed=trial.seed).history[-1]
+        share = 100 * 5 * size * epoch.predictions / epoch.seconds / peak
+        return Run(epoch.seconds, figures={"Share of peak, %": share, "Loss": epoch.loss})
+
+    return Case(
+        "The GloVe kernel against the multiply-add peak",
+        [Contender(f"Size {size}", partial(run, size)) for size in (50, 100, 300)],
+        settings="One thread, the second epoch over the corpus's start. The peak is "
+        f"{2 * peak / 1e9:.0f} GFLOP/s. A pair counts as 5 multiply-adds a dimension: the score, "
+        "and each side's step and accumulator.",
+    )
+
+
+CASES = {**{f"size-{size}": partial(shares, size) for size in (100, 300)}, "glove": glove}

@@ -202,7 +202,7 @@ def many_threads(work: Work, context: Context) -> Case:
     contenders = race.wordvec(threads=8) + race.wordvec(threads=32)
     if work is SKIPGRAM:
         contenders += race.wordvec(threads=8, shared=True) + race.wordvec(threads=32, shared=True)
-    return race.case(contenders, repeats=1)
+    return race.case(contenders)
 
 
 CASES: dict[str, Callable[[Context], Case]] = {
