@@ -40,6 +40,13 @@ def test_partial_fit_goes_on_after_loading(tmp_path):
     assert (model.transform(TEXTS) != Tfidf(min_df=2).fit_transform(TEXTS)).nnz == 0
 
 
+def test_settings_changed_after_partial_fit_leave_the_stored_columns(tmp_path):
+    model = Tfidf().partial_fit(TEXTS).set_params(min_df=2)
+    model.save(tmp_path / "model.wordvec")
+    loaded = Tfidf.load(tmp_path / "model.wordvec")
+    assert loaded.vocabulary_ == model.vocabulary_ != Tfidf(min_df=2).fit(TEXTS).vocabulary_
+
+
 def test_a_fit_stores_no_word_that_it_left_out(tmp_path):
     Tfidf(min_df=2).fit([*TEXTS, "confidential"]).save(tmp_path / "model.wordvec")
     assert b"confidential" not in (tmp_path / "model.wordvec").read_bytes()

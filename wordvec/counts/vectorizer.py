@@ -1,6 +1,6 @@
 """Learning a vocabulary from documents, and the bag of words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -105,6 +105,8 @@ class Vectorizer(Estimator):
             "pruned": fit.pruned,
             "selected": fit.selection is None,
         }
+        if fit.selection and fit.selection != self._selection():  # the settings changed since
+            info["selection"] = {**asdict(fit.selection), "dtype": fit.selection.dtype.name}
         container.save(path, self._KIND, VERSION, info, arrays)
 
     @classmethod
@@ -119,6 +121,9 @@ class Vectorizer(Estimator):
             if info["fixed"]:
                 self.vocabulary = tally.terms.names().tolist()
             selection = None if info["selected"] else self._selection()
+            if "selection" in info:
+                dtype = np.dtype(info["selection"].pop("dtype"))
+                selection = Selection.checked(**info["selection"], dtype=dtype)
             self._fit = Fit(tally, selection, info["fixed"], info["pruned"])
         return self
 
