@@ -108,6 +108,13 @@ def test_counts_follow_their_keys():
     assert wv.vectors_for_all(["b"]).get_vecattr("b", "count") == 4
 
 
+def test_adding_to_a_shallow_copy_leaves_the_original(wv):
+    keys, other = list(wv.key_to_index), copy.copy(wv)
+    other.add_vector("new", np.ones(12))
+    assert wv.index_to_key == list(wv.key_to_index) == keys
+    assert other.index_to_key == [*keys, "new"]
+
+
 @pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda wv: pickle.loads(pickle.dumps(wv))])
 def test_copies_are_whole(wv, duplicate):
     wv.add_vector("one", np.ones(12))

@@ -98,7 +98,9 @@ class Store:
         self._norms: Floats | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_room": None}  # a copy of `vectors` is no view of a copy of it
+        """Without what adding a key changes in place, so that even a shallow copy can grow."""
+        keys = list(self._keys) if isinstance(self._keys, list) else self._keys
+        return {**vars(self), "_keys": keys, "_rows": None, "_room": None}
 
     if not TYPE_CHECKING:
 
