@@ -81,7 +81,7 @@ def cooccurrences_are_shared_out_and_add_up(cluster):
     counted = count_matrix(shard._ids, lookup, len(keys), Window(4, True, True), budget)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(glove_cluster, "PIECE_BYTES", 300)
-        owned = glove_cluster._owned_sum(cluster, counted, budget)
+        owned = glove_cluster._owned_sum(cluster, counted, np.arange(len(keys)) % RANKS, budget)
     words, contexts, values = owned.cells(0, len(owned))
     assert set(words % RANKS) == {cluster.rank}
     assert len(owned) == np.count_nonzero(whole[cluster.rank :: RANKS])

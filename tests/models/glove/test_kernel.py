@@ -83,7 +83,7 @@ def test_records_hold_each_cell_once_in_a_seeded_order():
 
 @pytest.mark.parametrize("blocks", [1, 7, 49, 251])
 def test_neighbouring_patches_share_no_block(blocks):
-    order = tile_order(blocks)
+    order = tile_order(blocks, patch_side(blocks))
     assert sorted(order) == list(range(blocks * blocks))
     patches = np.array(np.divmod(order, blocks)) // patch_side(blocks)
     changed = np.diff(patches) != 0

@@ -1,8 +1,9 @@
 """GloVe on a cluster, where no two ranks ever change the same row.
 
-Rank r owns the words whose number is r modulo the ranks: their co-occurrences, and their rows. The
-contexts form one group for each rank. In a round each rank trains its words against one group, then
-hands that group's rows to its neighbour. So an epoch is one machine's, in another order.
+The vocabulary forms a ring of groups, and each rank owns a stretch of it: those words'
+co-occurrences, and their rows. In round d the words of group g meet the contexts of group g + d.
+Then each rank hands one group's context rows to its neighbour. These are one machine's diagonals;
+other orders cost about a point of analogy accuracy.
 """
 
 from collections.abc import Iterator
@@ -19,12 +20,21 @@ from wordvec.models.glove.batches import weighed_spans
 from wordvec.models.glove.counting import Layers, Rows
 from wordvec.models.glove.job import GloveJob, nothing_to_learn
 from wordvec.models.glove.matrix import Cells, CellSource, Matrix
-from wordvec.models.glove.records import MOST_BLOCKS, Records, block_count, make_records, tile_order
+from wordvec.models.glove.records import (
+    MOST_BLOCKS,
+    Records,
+    block_count,
+    make_records,
+    patch_side,
+    tile_order,
+)
 from wordvec.models.glove.scratch import Budget
 from wordvec.models.job import Cursor, Step
 from wordvec.models.together import agreed_recipe
 
 Indices = NDArray[np.intp]
+
+_GROUPS = 32
 
 
 class GloveClusterJob(GloveJob):
@@ -36,11 +46,12 @@ class GloveClusterJob(GloveJob):
     def __init__(self, cluster: Cluster, watched: bool, *arguments: Any) -> None:
         self.cluster, self.is_merged = cluster, True
         self._watched = cluster.from_lead(watched)
+        self._held = max(_GROUPS // cluster.ranks, 1)  # groups on each rank
+        self._ring = self._held * cluster.ranks  # groups in all, and rounds in an epoch
         super().__init__(*arguments)
-        groups = self.records.tiles[1] % cluster.ranks
-        rounds = (groups.astype(np.int64) - cluster.rank) % cluster.ranks
+        rounds = self._rounds(self.records.tiles.astype(np.int64))
         # Where each round ends, in this rank's records and in all the ranks' together.
-        self._own_ends = self.records.offsets[np.searchsorted(rounds, range(cluster.ranks + 1))]
+        self._own_ends = self.records.offsets[np.searchsorted(rounds, range(self._ring + 1))]
         self._ends = np.sum(cluster.gather(self._own_ends), axis=0)
         self.length, self._round = int(self._ends[-1]), 0
         if not self.length:
@@ -52,19 +63,36 @@ class GloveClusterJob(GloveJob):
         cells: CellSource
         if hasattr(self.data, "_ids"):
             half = replace(self.budget, memory=self.budget.memory // 2)  # two matrices at a time
-            cells = _owned_sum(cluster, self.cells(self.data, half), half)
-            most = max(cluster.gather(len(cells)))
+            counted = [self.cells(self.data, half)]  # to be let go of before the layers merge
+            self._lay_out(sum(cluster.gather(len(counted[0]))))
+            cells = _owned_sum(cluster, counted.pop(), self._owners, half)
         else:
             if len(set(self._recipe["corpus"])) > 1:
                 raise BadValue("ranks differ in their co-occurrences; give each the whole matrix")
-            cells = _Owned(self.cells(self.data, self.budget), cluster.rank, cluster.ranks)
-            most = max(cluster.gather(len(cells))) // cluster.ranks
-        blocks = even_blocks(block_count(size, most), size, cluster.ranks)
-        order = tile_order(blocks)
-        rounds = (order % blocks - cluster.rank) % cluster.ranks
+            whole = self.cells(self.data, self.budget)
+            self._lay_out(len(whole))
+            cells = _Owned(whole, self._owners == cluster.rank)
+        blocks = self._blocks
+        side = patch_side(blocks // cluster.ranks)
+        order = tile_order(blocks, side)
+        rounds = self._rounds(np.array(np.divmod(order, blocks)))
         settings = {name: self.options[name] for name in ("x_max", "power", "seed")}
         order = order[np.argsort(rounds, kind="stable")]
-        return make_records(cells, size, self.budget, **settings, blocks=blocks, order=order)
+        return make_records(
+            cells, size, self.budget, **settings, blocks=blocks, side=side, order=order
+        )
+
+    def _lay_out(self, cells: int) -> None:
+        """Give each word its group and its rank."""
+        size = len(self.keys)
+        self._blocks = blocks = even_blocks(block_count(size, cells), size, self._ring)
+        self._groups = np.arange(size) % blocks * self._ring // blocks
+        self._owners = self._groups // self._held
+
+    def _rounds(self, tiles: NDArray[np.int64]) -> NDArray[np.int64]:
+        """In which each tile is trained, given as [word blocks, context blocks]."""
+        word_groups, context_groups = tiles * self._ring // self._blocks
+        return (context_groups - word_groups) % self._ring
 
     def advance(self, cursor: Cursor, stop: int, seconds: float) -> Step:
         cluster, cost = self.cluster, 0.0
@@ -73,9 +101,9 @@ class GloveClusterJob(GloveJob):
             cost += self._train_round(seconds)
             self._round += 1
             position = int(self._ends[self._round])
-            if self._round == cluster.ranks or cursor.position < position < self.length:
+            if self._round == self._ring or cursor.position < position < self.length:
                 break
-        if self._round == cluster.ranks:
+        if self._round == self._ring:
             self._round = 0
             if self._watched or cursor.epoch + 1 == self.epochs:
                 self._merge()
@@ -85,7 +113,7 @@ class GloveClusterJob(GloveJob):
         return Step(position, sum(cluster.gather(cost)), records, records)
 
     def _train_round(self, seconds: float) -> float:
-        """Train against the group held now, pass it on, and take the next."""
+        """Train against the groups held now, pass the first on, and take the next."""
         rank, ranks, total = self.cluster.rank, self.cluster.ranks, 0.0
         position, end = self._own_ends[self._round : self._round + 2].tolist()
         rates = {"rate": self.options["alpha"], "clip": self.options["grad_clip"]}
@@ -94,29 +122,27 @@ class GloveClusterJob(GloveJob):
                 self.records, position, end, **rates, workers=self.budget.workers, seconds=seconds
             )
             total += cost
-        held = rank + self._round
-        for groups in self._batches(self._groups()):
-            sent = self._packed(1, groups[held % ranks])
-            self._unpack(1, groups[(held + 1) % ranks], self.cluster.send(sent, (rank - 1) % ranks))
+        first = rank * self._held + self._round
+        for groups in self._batches(self._groups, self._ring):
+            sent = self._packed(1, groups[first % self._ring])
+            received = self.cluster.send(sent, (rank - 1) % ranks)
+            self._unpack(1, groups[(first + self._held) % self._ring], received)
         return total
 
     def _merge(self) -> None:
-        """After a whole epoch, rank r has the latest of its own words and of group r."""
-        for side, owners in enumerate([np.arange(len(self.keys)), self._groups()]):
-            for rows in self._batches(owners):
+        """After a whole epoch, each rank has the latest of both sides of its own words."""
+        for side in (0, 1):
+            for rows in self._batches(self._owners, self.cluster.ranks):
                 received, _ = self.cluster.concatenate(self._packed(side, rows[self.cluster.rank]))
                 self._unpack(side, np.concatenate(rows), received)
         self.is_merged = True
 
-    def _groups(self) -> Indices:
-        return np.arange(len(self.keys)) % self.records.blocks
-
-    def _batches(self, owners: Indices) -> Iterator[list[Indices]]:
-        """Some rows at a time, listed by their owner modulo the ranks."""
-        step, ranks = max(PIECE_BYTES // self.table.rows[0, 0].nbytes, 1), self.cluster.ranks
-        for start in range(0, len(owners), step):
-            batch = owners[start : start + step] % ranks
-            yield [start + np.flatnonzero(batch == rank) for rank in range(ranks)]
+    def _batches(self, labels: Indices, count: int) -> Iterator[list[Indices]]:
+        """Some rows at a time, listed by their label, which is below `count`."""
+        step = max(PIECE_BYTES // self.table.rows[0, 0].nbytes, 1)
+        for start in range(0, len(labels), step):
+            batch = labels[start : start + step]
+            yield [start + np.flatnonzero(batch == label) for label in range(count)]
 
     def _packed(self, side: int, rows: Indices) -> NDArray[np.float32]:
         return np.column_stack([array[side, rows] for array in self.table.weights])
@@ -136,10 +162,10 @@ class GloveClusterJob(GloveJob):
         return [side for array in self.table.weights for side in array]
 
 
-def even_blocks(wanted: int, size: int, ranks: int) -> int:
-    """An odd count, from `wanted` up, that deals out so that no rank has more than another."""
-    least = max(wanted, min(8 * ranks, size))
-    return min(-(-least // ranks) * ranks - 1 | 1, MOST_BLOCKS)
+def even_blocks(wanted: int, size: int, groups: int) -> int:
+    """An odd count, from `wanted` up, that deals out so that no group has more than another."""
+    least = max(wanted, min(4 * groups, size))
+    return min(-(-least // groups) * groups - 1 | 1, MOST_BLOCKS)
 
 
 @dataclass(frozen=True)
@@ -147,35 +173,33 @@ class _Owned:
     """One rank's rows of a matrix that every rank can read."""
 
     source: CellSource
-    rank: int
-    ranks: int
+    is_own: NDArray[np.bool_]  # for each word
 
     def __len__(self) -> int:
         return len(self.source)
 
     def cells(self, start: int, stop: int) -> Cells:
         words, contexts, values = self.source.cells(start, stop)
-        own = words % self.ranks == self.rank
+        own = self.is_own[words]
         return words[own], contexts[own], values[own]
 
 
-def _owned_sum(cluster: Cluster, counted: Any, budget: Budget) -> Matrix:
+def _owned_sum(cluster: Cluster, counted: Any, owners: Indices, budget: Budget) -> Matrix:
     """This rank's rows of the sum of the matrices that the ranks counted in their shares."""
     rank, ranks, size = cluster.rank, cluster.ranks, counted.size
     lengths = np.diff(counted.offsets)
-    outgoing = np.array([lengths[owner::ranks].sum() for owner in range(ranks)])
+    outgoing = np.bincount(owners, lengths, ranks).astype(np.int64)
     layers = Layers(size, budget, int(cluster.exchange(outgoing, [1] * ranks)[0].sum()))
     for distance in range(ranks):
         owner = (rank + distance) % ranks
-        layers.append(_received(cluster, counted, owner))
+        layers.append(_received(cluster, counted, owners, owner))
     del counted
     return layers.merged(in_memory=True).stacked()
 
 
-def _received(cluster: Cluster, counted: Matrix, owner: int) -> Iterator[Rows]:
+def _received(cluster: Cluster, counted: Matrix, owners: Indices, owner: int) -> Iterator[Rows]:
     """Send `owner` its rows, while another rank sends this one's: a layer, in batches."""
-    lengths = np.zeros(counted.size, np.int64)
-    lengths[owner :: cluster.ranks] = np.diff(counted.offsets)[owner :: cluster.ranks]
+    lengths = np.diff(counted.offsets) * (owners == owner)
     spans = weighed_spans(lengths, PIECE_BYTES // counted.values.itemsize)
     spans += [(0, 0)] * (max(cluster.gather(len(spans))) - len(spans))
     for start, stop in spans:

@@ -37,6 +37,7 @@ class Records:
     offsets: NDArray[np.int64]
     tiles: NDArray[np.uint32]
     blocks: int
+    side: int  # of the patches that threads take
 
     def __len__(self) -> int:
         return len(self.records)
@@ -48,13 +49,12 @@ def block_count(size: int, cells: int) -> int:
     return max(wanted, -(-size // _WORDS_A_BLOCK)) | 1
 
 
-def tile_order(blocks: int) -> NDArray[np.int64]:
+def tile_order(blocks: int, side: int) -> NDArray[np.int64]:
     """The tiles, each as word block * blocks + context block, in the order of training.
 
     They go in square patches, and the patches in diagonals. Those of one diagonal share no block,
     so they can run at once.
     """
-    side = patch_side(blocks)
     word, context = np.array(np.divmod(np.arange(blocks * blocks), blocks)) // side
     return np.lexsort([word, (context - word) % -(-blocks // side)])
 
@@ -73,6 +73,7 @@ def make_records(
     power: float,
     seed: int,
     blocks: int | None = None,
+    side: int | None = None,
     order: NDArray[np.int64] | None = None,
 ) -> Records:
     """A stable counting sort by tile, in which each thread takes one part of the source."""
@@ -80,7 +81,8 @@ def make_records(
         raise BadValue(f"GloVe takes up to {MAX_WORDS:,} words, not {size:,}; raise min_count")
     blocks = blocks or block_count(size, len(source))
     tiling = glove.Tiling(size, blocks, x_max, power)
-    order = tile_order(blocks) if order is None else order
+    side = side or patch_side(blocks)
+    order = tile_order(blocks, side) if order is None else order
     parts = min(budget.workers, _MOST_PARTS)
     tallies = np.zeros((parts, blocks * blocks), np.int64)
     try:
@@ -107,7 +109,7 @@ def make_records(
             _each_batch(source, parts, place)
             for done in in_order(shuffle, weighed_spans(lengths, 4 * _BATCH), budget.workers):
                 bar.update(done)
-    return Records(records, offsets, np.array(np.divmod(order, blocks), np.uint32), blocks)
+    return Records(records, offsets, np.array(np.divmod(order, blocks), np.uint32), blocks, side)
 
 
 def _each_batch(source: CellSource, parts: int, work: Callable[[int, Cells], None]) -> None:

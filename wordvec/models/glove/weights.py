@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from wordvec import machine
 from wordvec._native import glove
-from wordvec.models.glove.records import Records, patch_side
+from wordvec.models.glove.records import Records
 from wordvec.rows import padded_zeros, row_stride
 
 Floats = NDArray[np.float32]
@@ -116,7 +116,7 @@ class Table:
         offsets = records.offsets
         first = int(np.searchsorted(offsets, start, "right")) - 1
         last = max(int(np.searchsorted(offsets, min(stop, len(records)), "left")), first + 1)
-        layout = records.records, offsets, records.tiles, records.blocks, patch_side(records.blocks)
+        layout = records.records, offsets, records.tiles, records.blocks, records.side
         tile, cost = glove.train(
             self.rows, self.span, *layout, first, last, rate, clip, seconds, workers, self._family
         )
