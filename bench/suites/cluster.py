@@ -102,16 +102,16 @@ def speed(context: Context) -> Case:
     return _case(context, "Skip-gram on 2 ranks against one thread", "skipgram", epochs, contenders)
 
 
-def combiners(context: Context) -> Case:
-    epochs = _epochs(context, "cbow")
-    contenders = [replace(_ranks(context, "cbow", epochs, 4), name="wordvec: by direction")]
-    contenders += [_ranks(context, "cbow", epochs, 4, rule=rule) for rule in RULES]
-    title = "CBOW on 4 ranks, under each rule for combining changes"
-    return replace(_case(context, title, "cbow", epochs, contenders), repeats=1)
+def combiners(method: str, context: Context) -> Case:
+    epochs = _epochs(context, method)
+    contenders = [replace(_ranks(context, method, epochs, 4), name="wordvec: by direction")]
+    contenders += [_ranks(context, method, epochs, 4, rule=rule) for rule in RULES]
+    title = f"{METHODS[method][0]} on 4 ranks, under each rule for combining changes"
+    return replace(_case(context, title, method, epochs, contenders), repeats=1)
 
 
 CASES: dict[str, Callable[[Context], Case]] = {
     "speed": speed,
     **{f"quality-{method}": partial(quality, method) for method in METHODS},
-    "combiners": combiners,
+    **{f"combiners-{method}": partial(combiners, method) for method in ("cbow", "skipgram")},
 }

@@ -89,6 +89,7 @@ def glove(context: Context) -> Case:
 
     def run(size: int, trial: Trial) -> Run:
         epoch = GloVe(corpus, vector_size=size, epochs=2, workers=1, seed=trial.seed).history[-1]
+        assert epoch.seconds is not None
         share = 100 * 5 * size * epoch.predictions / epoch.seconds / peak
         return Run(epoch.seconds, figures={"Share of peak, %": share, "Loss": epoch.loss})
 
