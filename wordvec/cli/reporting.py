@@ -4,7 +4,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from wordvec.errors import WordvecError, WordvecWarning
 
@@ -25,14 +25,12 @@ def reported(program: str) -> Iterator[None]:
         except BrokenPipeError:
             _drop_stdout()
             sys.exit(141)  # as after SIGPIPE: `| head` has read enough
-        except (WordvecError, MemoryError) as error:
-            say("error", str(error) or "out of memory; use a smaller vocabulary or vector size")
-            sys.exit(1)
-        except OSError as error:
-            with suppress(OSError):  # stdout may be what failed
+        except (WordvecError, MemoryError, OSError) as error:
+            try:
                 sys.stdout.flush()
-            say("error", error)
-            _drop_stdout()
+            except OSError:  # stdout may be what failed
+                _drop_stdout()
+            say("error", str(error) or "out of memory; use a smaller vocabulary or vector size")
             sys.exit(1)
         except KeyboardInterrupt:
             print(f"\n{program}: interrupted", file=sys.stderr)

@@ -262,7 +262,9 @@ def test_help_and_missing_values(run, tool):
 
 
 @pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="needs /dev/full")
-def test_a_full_disk_is_an_error():
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_is_an_error(monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with Path("/dev/full").open("wb") as full:
         command = [sys.executable, "-m", "wordvec.cli.classic.shuffle"]
         done = subprocess.run(command, input=bytes(32), stdout=full, stderr=subprocess.PIPE)
