@@ -6,7 +6,7 @@ Then each rank hands one group's context rows to its neighbour. These are one ma
 other orders cost about a point of analogy accuracy.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -123,26 +123,26 @@ class GloveClusterJob(GloveJob):
             )
             total += cost
         first = rank * self._held + self._round
-        for groups in self._batches(self._groups, self._ring):
-            sent = self._packed(1, groups[first % self._ring])
-            received = self.cluster.send(sent, (rank - 1) % ranks)
-            self._unpack(1, groups[(first + self._held) % self._ring], received)
+        passed = first % self._ring, (first + self._held) % self._ring
+        for leaving, arriving in self._batches(self._groups, passed):
+            received = self.cluster.send(self._packed(1, leaving), (rank - 1) % ranks)
+            self._unpack(1, arriving, received)
         return total
 
     def _merge(self) -> None:
         """After a whole epoch, each rank has the latest of both sides of its own words."""
         for side in (0, 1):
-            for rows in self._batches(self._owners, self.cluster.ranks):
+            for rows in self._batches(self._owners, range(self.cluster.ranks)):
                 received, _ = self.cluster.concatenate(self._packed(side, rows[self.cluster.rank]))
                 self._unpack(side, np.concatenate(rows), received)
         self.is_merged = True
 
-    def _batches(self, labels: Indices, count: int) -> Iterator[list[Indices]]:
-        """Some rows at a time, listed by their label, which is below `count`."""
+    def _batches(self, labels: Indices, wanted: Sequence[int]) -> Iterator[list[Indices]]:
+        """Some rows at a time, in a list for each of the wanted labels."""
         step = max(PIECE_BYTES // self.table.rows[0, 0].nbytes, 1)
         for start in range(0, len(labels), step):
             batch = labels[start : start + step]
-            yield [start + np.flatnonzero(batch == label) for label in range(count)]
+            yield [start + np.flatnonzero(batch == label) for label in wanted]
 
     def _packed(self, side: int, rows: Indices) -> NDArray[np.float32]:
         return np.column_stack([array[side, rows] for array in self.table.weights])
