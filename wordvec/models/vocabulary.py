@@ -15,13 +15,19 @@ def counts_of(vectors: KeyedVectors) -> Counts:
     return np.ones(len(vectors), np.int64) if vectors._counts is None else vectors._counts
 
 
+def counts_by_row(corpus: Corpus, lookup: NDArray[np.int32], rows: int) -> Counts:
+    """How often the corpus has each of a model's words, given each id's row or -1."""
+    counts, known = np.zeros(rows, np.int64), lookup >= 0
+    counts[lookup[known]] = corpus._counts[known]
+    return counts
+
+
 def merged_vocabulary(
     known: KeyedVectors, corpus: Corpus, min_count: int, max_size: int | None
 ) -> tuple[list[Key], Counts]:
     """Known words keep their rows and add up their counts; new ones follow, commonest first."""
     rows = corpus._lookup(known.index_to_key)
-    counts = counts_of(known).copy()
-    counts[rows[rows >= 0]] += corpus._counts[rows >= 0]
+    counts = counts_of(known) + counts_by_row(corpus, rows, len(known))
     new = np.flatnonzero((rows < 0) & (corpus._counts >= min_count))
     if max_size is not None:
         new = new[: max(max_size - len(known), 0)]

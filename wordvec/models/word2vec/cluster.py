@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.distributed.cluster import Cluster
@@ -14,6 +13,7 @@ from wordvec.distributed.rounds import Merger, Rounds, patience
 from wordvec.extras import require
 from wordvec.models.job import Cursor, Step
 from wordvec.models.together import agreed_recipe
+from wordvec.models.vocabulary import counts_by_row
 from wordvec.models.word2vec import steepness
 from wordvec.models.word2vec.job import Word2VecJob
 from wordvec.models.word2vec.kernel import CHUNK
@@ -46,10 +46,7 @@ class Word2VecClusterJob(Word2VecJob):
     @cached_property
     def _uses(self) -> steepness.Uses:
         """In an epoch over this text, whose counts need not be the model's."""
-        known = self.lookup >= 0
-        counts = np.zeros_like(self.counts)
-        counts[self.lookup[known]] = self.corpus._counts[known]
-        return self.kernel.uses(counts)
+        return self.kernel.uses(counts_by_row(self.corpus, self.lookup, len(self.counts)))
 
     @cached_property
     def _mergers(self) -> dict[str, Merger]:
