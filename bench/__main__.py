@@ -8,9 +8,9 @@ import click
 
 from bench import results, runner, tables
 from bench.context import EVALUATION_FILES, PEERS, Context
+from wordvec.base.extras import require
 from wordvec.cli.reporting import reported
 from wordvec.errors import MissingFile
-from wordvec.extras import require
 
 COUNT = click.IntRange(min=1)
 FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)

@@ -6,8 +6,8 @@ from typing import Any
 
 from bench.runner import Record
 from bench.tables import short
-from wordvec.atomic import atomic_path
-from wordvec.extras import require
+from wordvec.base.extras import require
+from wordvec.io.atomic import atomic_path
 
 OURS, PEER, INK, FAINT = "#0b6fb8", "#b9bfc6", "#1f2328", "#59636e"
 STYLE = {"font.size": 10, "text.parse_math": False, "text.color": INK, "svg.hashsalt": "wordvec"}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import wordvec
-from wordvec import machine
+from wordvec.base import machine
 
 
 def describe_machine() -> dict[str, str]:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from bench import chart, tables
 from bench.runner import Record
-from wordvec.atomic import atomic_write
 from wordvec.errors import BadValue
+from wordvec.io.atomic import atomic_write
 
 VERSION = 1
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from bench.cases import Contender, Figures, Run, Trial
+from wordvec.base.extras import require
 from wordvec.errors import WordvecError
-from wordvec.extras import require
 
 SAMPLE_SECONDS = 0.02
 SAMPLES_PER_CHILD_SEARCH = 25

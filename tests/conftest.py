@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from wordvec import machine
+from wordvec.base import machine
 
 ROOT = Path(__file__).parent.parent
 IN_CI = os.environ.get("CI") == "true"

@@ -13,8 +13,8 @@ import numpy as np
 
 from bench import Case, Contender, Context, function, program, python
 from bench.cases import Figures
+from wordvec.base.extras import require
 from wordvec.errors import FileProblem, MissingExtra
-from wordvec.extras import require
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 PEER = "sentence-transformers"

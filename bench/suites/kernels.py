@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from bench import Case, Contender, Context, Run, Trial
-from wordvec import Corpus, GloVe, machine
-from wordvec.models.word2vec.kernel import Kernel, Settings, Weights, randomize
-from wordvec.models.word2vec.sampling import keep_chances
-from wordvec.rows import padded_zeros
+from wordvec import Corpus, GloVe
+from wordvec.base import machine
+from wordvec.base.rows import padded_zeros
+from wordvec.sgd.kernel import Kernel, Settings, Weights, randomize
+from wordvec.sgd.sampling import keep_chances
 
 SAMPLE, NEGATIVE, CACHED_BYTES = 1e-4, 5, 100_000
 MODES = {  # sg, hs, shared negatives

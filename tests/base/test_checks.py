@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from wordvec import WordvecError, checks
+from wordvec import WordvecError
+from wordvec.base import checks
 
 
 def test_values_come_back_plain():

@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from wordvec import WordvecError
-from wordvec.keys import encode_key, pack_keys, unpack_keys
+from wordvec.base.keys import encode_key, pack_keys, unpack_keys
 
 words = st.text("a7 \nÿ中😀\ud83d\ude00\udcff", max_size=4)
 

@@ -2,7 +2,8 @@ import os
 
 import pytest
 
-from wordvec import WordvecError, machine
+from wordvec import WordvecError
+from wordvec.base import machine
 
 V1_PERIOD = {"cpu/cpu.cfs_period_us": "100000"}
 

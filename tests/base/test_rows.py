@@ -1,6 +1,6 @@
 import pytest
 
-from wordvec.rows import padded_zeros
+from wordvec.base.rows import padded_zeros
 
 
 @pytest.mark.parametrize(("size", "stride"), [(1, 16), (16, 16), (17, 32), (300, 304)])

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from wordvec import KeyedVectors, container
+from wordvec import KeyedVectors
 from wordvec.cli.main import main
+from wordvec.io import container
 
 ROWS = "cat 1.0 2.0\ndog 3.0 4.0\n7 5.0 6.0\n"
 

@@ -12,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec import Corpus, WordvecError, WordvecWarning, container
+from wordvec import Corpus, WordvecError, WordvecWarning
 from wordvec.corpus import LINE_END, as_corpus, document_corpus
 from wordvec.corpus.idfile import IdFile, by_descending_count
+from wordvec.io import container
 
 TOKENS = st.text(st.characters(), min_size=1) | st.integers()
 

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec import BagOfWords, Corpus, OneHot, Tfidf, WordvecError, WordvecWarning, machine
+from wordvec import BagOfWords, Corpus, OneHot, Tfidf, WordvecError, WordvecWarning
+from wordvec.base import machine
 from wordvec.counts import matrix, text
 
 LINES = ["The cat sat.", "", "The dog, the cat!", "é"]

@@ -17,7 +17,8 @@ import pytest
 
 from tests.models.kinds import KINDS, Kind
 from tests.models.texts import AfterEpoch, purity, stop_after, topic_lines, write_lines
-from wordvec import Cooccurrences, Corpus, GloVe, Word2Vec, WordvecError, machine
+from wordvec import Cooccurrences, Corpus, GloVe, Word2Vec, WordvecError
+from wordvec.base import machine
 from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.shards import read_shard
 from wordvec.models.checkpoint import Checkpoint, digest

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wordvec.base.rows import padded_zeros
 from wordvec.distributed import merge
 from wordvec.distributed.damping import DIRECTIONS, Curvature, damped
 from wordvec.distributed.rounds import Rounds, waited
-from wordvec.rows import padded_zeros
 
 ROUNDING = 2 * 2.0**-8  # to bfloat16, twice
 

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordvec import KeyedVectors, container
+from wordvec import KeyedVectors
 from wordvec.formats import native
+from wordvec.io import container
 
 any_text = st.text(st.characters(exclude_categories=()))
 

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from tests.models.texts import AfterEpoch, purity, saved_bytes, stop_after, topic_lines
-from wordvec import CallbackAny2Vec, Corpus, KeyedVectors, WordvecError, machine
+from wordvec import CallbackAny2Vec, Corpus, KeyedVectors, WordvecError
+from wordvec.base import machine
 from wordvec.models import training
 
 

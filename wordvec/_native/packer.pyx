@@ -12,7 +12,7 @@ from cpython.unicode cimport (
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
-from wordvec.keys import encode_key
+from wordvec.base.keys import encode_key
 
 
 cdef extern from "Python.h":

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from wordvec.atomic import check_outputs, given_path
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue, file_errors, warn
+from wordvec.io.guards import check_outputs
+from wordvec.io.paths import given_path
 
 
 @click.command("convert")

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 import wordvec
-from wordvec.atomic import check_outputs
 from wordvec.cli import options
 from wordvec.errors import MissingFile
+from wordvec.io.guards import check_outputs
 
 WORDS = ("file", "string", "integer", "error", "thread", "socket", "directory", "month", "read")
 NEIGHBOURS = 6

@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import check_outputs
 from wordvec.cli import options
 from wordvec.errors import BadValue
+from wordvec.io.guards import check_outputs
 
 
 @click.command("embed")

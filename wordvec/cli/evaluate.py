@@ -8,7 +8,6 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import given_path
 from wordvec.cli import options, querying
 from wordvec.errors import file_errors
 from wordvec.evaluate import datasets
@@ -17,6 +16,7 @@ from wordvec.evaluate.intervals import Interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB
 from wordvec.evaluate.pairs import PairReport, score_pairs
 from wordvec.evaluate.testsets import read_pairs, read_questions
+from wordvec.io.paths import given_path
 
 Row = list[str]
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import given_path
 from wordvec.cli import options, querying
+from wordvec.io.paths import given_path
 
 _FORMATS = {
     "native": "native",
@@ -32,8 +32,8 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
       wordvec info model.wordvec
       wordvec info glove.6B.zip --member glove.6B.50d.txt --json
     """
-    from wordvec import container
     from wordvec.formats import native
+    from wordvec.io import container
 
     file = given_path(file)
     facts: dict[str, Any] = {"file": file}

@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import check_outputs
 from wordvec.cli import options, querying
 from wordvec.corpus import ENGLISH_CONNECTOR_WORDS, Corpus, Phrases
 from wordvec.corpus.phrases import SCORINGS
 from wordvec.errors import BadValue
 from wordvec.formats.streams import open_output, plain_name
+from wordvec.io.guards import check_outputs
 
 _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "max_vocab_size")
 

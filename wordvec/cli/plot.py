@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import check_outputs
+from wordvec.base.extras import require
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue
 from wordvec.evaluate import wordmap
-from wordvec.extras import require
+from wordvec.io.guards import check_outputs
 
 DEFAULT_WORDS = 50
 MAX_WORDS = 500

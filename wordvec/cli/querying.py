@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from wordvec.keys import Key
+    from wordvec.base.keys import Key
     from wordvec.vectors import KeyedVectors
 
 topn = click.option(

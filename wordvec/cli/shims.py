@@ -7,9 +7,10 @@ from pathlib import Path
 
 import click
 
-from wordvec.atomic import atomic_write, given_path
 from wordvec.cli import options, querying
 from wordvec.errors import FileProblem, file_errors
+from wordvec.io.atomic import atomic_write
+from wordvec.io.paths import given_path
 
 NAMES = (
     "word2vec", "word2phrase", "distance", "word-analogy", "compute-accuracy",

@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from wordvec.atomic import atomic_write, check_outputs
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue, warn
+from wordvec.io.atomic import atomic_write
+from wordvec.io.guards import check_outputs
 
 
 def count_or_share(text: str) -> float:

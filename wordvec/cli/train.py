@@ -11,9 +11,9 @@ import click
 from click.core import ParameterSource
 
 import wordvec
-from wordvec.atomic import check_outputs
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue, WordvecError, warn
+from wordvec.io.guards import check_outputs
 
 METHODS = {
     "cbow": ("Word2Vec", {"sg": 0}),

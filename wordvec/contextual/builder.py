@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from wordvec.base.extras import require
 from wordvec.contextual.graph import OPSET, Array
-from wordvec.extras import require
 
 _IR_VERSION = 9  # the one that came with OPSET
 

@@ -5,14 +5,14 @@ from typing import overload
 
 import numpy as np
 
-from wordvec import machine
-from wordvec.atomic import StrPath, given_path
+from wordvec.base import machine
+from wordvec.base.progress import progress_bar
 from wordvec.contextual import elmo_files, elmo_graph
 from wordvec.contextual.graph import Floats, Graph
 from wordvec.contextual.layers import Layer, LayerChoice
 from wordvec.contextual.text import Sentence, listed, sorted_batches, words_of
 from wordvec.errors import warn
-from wordvec.progress import progress_bar
+from wordvec.io.paths import StrPath, given_path
 
 SENTENCE_START, SENTENCE_END, WORD_START, WORD_END, FILLER = range(256, 261)
 BATCH_WORDS = 2048  # of one run of a graph; a longer sentence takes several, carrying its state

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from wordvec import checks
-from wordvec.atomic import StrPath
+from wordvec.base import checks
+from wordvec.base.extras import require
 from wordvec.contextual.graph import Floats, first_line
 from wordvec.errors import BadValue, file_errors
-from wordvec.extras import require
+from wordvec.io.paths import StrPath
 
 CHARACTERS = 261  # 256 bytes and five marks
 

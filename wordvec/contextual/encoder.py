@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, overload
 import numpy as np
 from safetensors.numpy import load_file
 
-from wordvec import checks, machine
-from wordvec.atomic import StrPath
+from wordvec.base import checks, machine
+from wordvec.base.progress import progress_bar
 from wordvec.contextual import exporting, folder, heads
 from wordvec.contextual.graph import Floats
 from wordvec.contextual.layers import Layer, LayerChoice
@@ -17,7 +17,7 @@ from wordvec.contextual.pooling import POOLINGS
 from wordvec.contextual.text import Sentence, checked, listed, words_of
 from wordvec.contextual.words import SUBWORD_POOLINGS, word_vectors
 from wordvec.errors import warn
-from wordvec.progress import progress_bar
+from wordvec.io.paths import StrPath
 
 if TYPE_CHECKING:
     from wordvec.vectors import KeyedVectors

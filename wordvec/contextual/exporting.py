@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordvec.atomic import StrPath, given_path
+from wordvec.base.extras import require
 from wordvec.contextual import folder, recipe
 from wordvec.contextual.folder import Folder, Settings
 from wordvec.contextual.graph import Graph
@@ -17,7 +17,7 @@ from wordvec.contextual.quantize import quantize
 from wordvec.contextual.source import Source
 from wordvec.contextual.text import Tokenizer
 from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
-from wordvec.extras import require
+from wordvec.io.paths import StrPath, given_path
 
 logger = logging.getLogger(__name__)
 

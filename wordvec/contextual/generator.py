@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from wordvec import checks, machine
-from wordvec.atomic import StrPath
+from wordvec.base import checks, machine
 from wordvec.contextual import exporting, folder
 from wordvec.contextual.beam import Found, Search
 from wordvec.contextual.decoding import Decoding
 from wordvec.contextual.graph import Graph
 from wordvec.contextual.text import Tokenizer, checked
 from wordvec.errors import BadValue
+from wordvec.io.paths import StrPath
 
 MAX_BEAMS = 1024
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.extras import require
 from wordvec.errors import BadValue
-from wordvec.extras import require
 
 Array = NDArray[Any]
 Floats = NDArray[np.float32]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.contextual import folder
 from wordvec.contextual.graph import Array, Floats, Graph, log_softmax
 from wordvec.contextual.network import Network

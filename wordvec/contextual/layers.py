@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.contextual.graph import Floats, log_softmax
 from wordvec.errors import BadType, BadValue
 

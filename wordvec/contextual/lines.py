@@ -5,9 +5,10 @@ from typing import BinaryIO
 
 import numpy as np
 
-from wordvec.atomic import StrPath, atomic_write
 from wordvec.contextual.graph import Floats
 from wordvec.corpus.files import check_encoding, files_of, lines_of
+from wordvec.io.atomic import atomic_write
+from wordvec.io.paths import StrPath
 
 
 def read_lines(source: StrPath, encoding: str) -> Iterator[str]:

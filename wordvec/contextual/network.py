@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 
+from wordvec.base.extras import require
 from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder
 from wordvec.contextual.graph import Floats, Graph
 from wordvec.contextual.text import Tokenizer, in_any_order, sorted_batches
 from wordvec.errors import BadValue
-from wordvec.extras import require
 
 # Enough rows for the matrix products to run at full speed, and few enough to stay in cache.
 BATCH_TOKENS = 256

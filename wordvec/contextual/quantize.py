@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from wordvec.base.extras import require
 from wordvec.contextual import folder
 from wordvec.contextual.builder import Builder
 from wordvec.contextual.folder import Settings
 from wordvec.contextual.graph import Floats, Graph
 from wordvec.contextual.text import Tokenizer, in_any_order
 from wordvec.errors import BadValue, warn
-from wordvec.extras import require
 
 GOOD_COSINE = 0.97
 LEAST_COSINE = 0.8

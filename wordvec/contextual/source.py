@@ -7,9 +7,9 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from wordvec.base.extras import require
 from wordvec.contextual.graph import first_line
 from wordvec.errors import BadValue, FileProblem, MissingFile, file_errors
-from wordvec.extras import require
 
 ENCODERS = ("bert", "distilbert", "roberta", "xlm-roberta", "mpnet", "xlnet")
 GENERATORS = ("gpt2", "t5")

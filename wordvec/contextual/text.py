@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from wordvec.base.extras import require
 from wordvec.contextual import folder
 from wordvec.contextual.graph import Array, Ids, first_line
 from wordvec.errors import BadType, BadValue
-from wordvec.extras import require
 
 Sentence = str | Sequence[str]
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.atomic import StrPath
+from wordvec.base.progress import progress_bar
 from wordvec.corpus.files import not_text
 from wordvec.corpus.idfile import (
     NO_WORD,
@@ -23,7 +23,7 @@ from wordvec.corpus.idfile import (
 )
 from wordvec.corpus.tokens import MAX_WORD_BYTES, Rules
 from wordvec.errors import warn
-from wordvec.progress import progress_bar
+from wordvec.io.paths import StrPath
 
 _SMALL_BLOCK = 1 << 16  # bytes: less than this is not worth a hand-over to another thread
 

@@ -3,13 +3,13 @@
 import codecs
 from collections.abc import Iterator
 
-from wordvec import checks, machine
-from wordvec.atomic import StrPath
+from wordvec.base import checks, machine
 from wordvec.corpus import files
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.corpus import Corpus
 from wordvec.corpus.tokens import MAX_WORD_BYTES, Rules
 from wordvec.errors import warn
+from wordvec.io.paths import StrPath
 
 _SEPARATORS = (b" ", b"\n", b"\t")
 

@@ -6,9 +6,9 @@ from unicodedata import normalize
 import numpy as np
 
 from wordvec._native import text as native
-from wordvec.atomic import StrPath
+from wordvec.base.keys import pack_keys, unpack_keys
 from wordvec.corpus.idfile import Encoded, Ids, Words, reencode, steps
-from wordvec.keys import pack_keys, unpack_keys
+from wordvec.io.paths import StrPath
 
 _FIRST_COMBINING_BYTE = 0xCC  # of U+0300; text below that is in NFC as it stands
 

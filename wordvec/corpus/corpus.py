@@ -10,9 +10,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, container, machine
 from wordvec._native import text as native
-from wordvec.atomic import StrPath, given_path
+from wordvec.base import checks, machine
+from wordvec.base.keys import Key, pack_keys, unpack_keys
 from wordvec.corpus import files, shares
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.composing import composed
@@ -28,7 +28,8 @@ from wordvec.corpus.idfile import (
 from wordvec.corpus.sources import Reader
 from wordvec.corpus.tokens import COMPOSING, Tokens
 from wordvec.errors import BadValue, warn
-from wordvec.keys import Key, pack_keys, unpack_keys
+from wordvec.io import container
+from wordvec.io.paths import StrPath, given_path
 
 KIND, VERSION = "corpus", 1
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -77,7 +78,7 @@ class Corpus:
 
     @classmethod
     def _of(cls, encoded: Encoded, *, raw: bool = False, empty_lines: bool = False) -> Self:
-        """With `raw`, words are any bytes rather than keys as wordvec.keys encodes them.
+        """With `raw`, words are any bytes rather than keys as wordvec.base.keys encodes them.
         With `empty_lines` there may be some, which `as_corpus` removes for the trainers."""
         corpus = cls.__new__(cls)
         corpus._hold(encoded, raw, empty_lines)

@@ -13,10 +13,10 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from wordvec import container
-from wordvec.atomic import StrPath, given_path
 from wordvec.errors import BadValue, file_errors, warn
-from wordvec.unpacking import is_passed_through, read_errors, unpacked
+from wordvec.io import container
+from wordvec.io.compression import is_passed_through, read_errors, unpacked
+from wordvec.io.paths import StrPath, given_path
 
 BLOCK_BYTES = 1 << 21
 STDIN = "standard input"

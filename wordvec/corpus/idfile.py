@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.atomic import StrPath, given_path
 from wordvec.errors import FileProblem, MissingFile
+from wordvec.io.paths import StrPath, given_path
 
 LINE_END = 0xFFFFFFFF  # WV_LINE_END in csrc/base/ids.h
 NO_WORD = 0xFFFFFFFE

@@ -8,14 +8,14 @@ import numpy as np
 
 from wordvec._native import phrases as native
 from wordvec._native.text import Encoder
-from wordvec.atomic import StrPath
+from wordvec.base.keys import INTEGER_MARK, encode_key, unpack_keys
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.corpus import Corpus
 from wordvec.corpus.idfile import NO_WORD, STEP, Ids, Words, reencode
 from wordvec.corpus.joined import JoinedCorpus
 from wordvec.corpus.tokens import PACKED
 from wordvec.errors import BadType
-from wordvec.keys import INTEGER_MARK, encode_key, unpack_keys
+from wordvec.io.paths import StrPath
 
 Scorer = Callable[..., float]
 Report = Callable[[int], object]  # is told how many more ids are done

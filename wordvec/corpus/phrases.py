@@ -10,16 +10,17 @@ from typing import Any, Self, overload
 
 import numpy as np
 
-from wordvec import checks, container, machine
 from wordvec._native.phrases import Counts
-from wordvec.atomic import StrPath
+from wordvec.base import checks, machine
+from wordvec.base.progress import progress_bar
 from wordvec.corpus.corpus import Corpus, read_lines
 from wordvec.corpus.files import check_encoding
 from wordvec.corpus.pairs import Pairs, Scorer, Settings
 from wordvec.corpus.sentences import LineSentence
 from wordvec.corpus.tokens import Tokens, rules_for
 from wordvec.errors import BadType, BadValue, warn
-from wordvec.progress import progress_bar
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 
 KIND, VERSION = "phrases", 1
 THRESHOLDS = {"default": 10.0, "npmi": 0.5, "word2phrase": 100.0}  # the usual, by scoring

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO, Any
 
-from wordvec import checks
-from wordvec.atomic import StrPath
+from wordvec.base import checks
 from wordvec.corpus.files import TextFile, check_encoding, files_of, text_blocks, whole_words
 from wordvec.corpus.tokens import WHITESPACE
+from wordvec.io.paths import StrPath
 
 SENTENCE_WORDS = 10_000
 

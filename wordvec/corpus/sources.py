@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 
 from wordvec._native.packer import Packer
-from wordvec.atomic import given_path
 from wordvec.corpus import files
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.files import TextFile
 from wordvec.corpus.sentences import SENTENCE_WORDS, LineSentence
 from wordvec.corpus.tokens import PACKED, Rules, Tokens, rules_for, tokenizer
 from wordvec.errors import BadType, BadValue, MissingFile
+from wordvec.io.paths import given_path
 
 _PATHS_CHECKED = 1000
 _LONGEST_PATH = 4096

@@ -10,8 +10,8 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, extras
 from wordvec._native import text as native
+from wordvec.base import checks, extras
 from wordvec.errors import BadType
 
 Tokens = str | Callable[[str], Iterable[Any]]

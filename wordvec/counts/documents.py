@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, container, machine
-from wordvec.atomic import StrPath
+from wordvec.base import checks, machine
+from wordvec.base.rows import Matrix
 from wordvec.corpus import Tokens
 from wordvec.counts import matrix
 from wordvec.counts.estimator import Estimator
@@ -16,7 +16,8 @@ from wordvec.counts.terms import Terms
 from wordvec.counts.text import Rule, Text, require_documents
 from wordvec.counts.weights import Weighting
 from wordvec.errors import BadType, BadValue, warn
-from wordvec.rows import Matrix
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 from wordvec.vectors import KeyedVectors
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.counts.text import sort_keys
 from wordvec.errors import BadType, BadValue
 from wordvec.vectors.store import plain_key

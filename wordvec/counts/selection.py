@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.counts.tally import Tally
 from wordvec.errors import BadValue
 

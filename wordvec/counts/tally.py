@@ -6,13 +6,14 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import container, machine
 from wordvec._native.counts import Survey
+from wordvec.base import machine
+from wordvec.base.keys import pack_keys, unpack_keys
 from wordvec.counts import matrix
 from wordvec.counts.terms import NO_WORD, Terms, gram_order
 from wordvec.counts.text import BATCH_IDS, Rule, Text, sort_keys
 from wordvec.errors import BadValue, TooLarge
-from wordvec.keys import pack_keys, unpack_keys
+from wordvec.io import container
 
 MAX_TERMS = 2_000_000_000
 

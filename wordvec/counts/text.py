@@ -8,12 +8,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, extras, machine
 from wordvec._native.counts import MAX_NGRAM, sort_words
+from wordvec.base import checks, extras, machine
+from wordvec.base.keys import Key
 from wordvec.corpus import Corpus, document_corpus, tokenizer
 from wordvec.corpus.idfile import line_starts
 from wordvec.errors import BadType, BadValue, warn
-from wordvec.keys import Key
 from wordvec.vectors.store import plain_key
 
 STOP_WORD = -1

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.corpus import Tokens
 from wordvec.counts import matrix
 from wordvec.counts.tally import Tally

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wordvec import checks, container
-from wordvec.atomic import StrPath
+from wordvec.base import checks
 from wordvec.corpus import Tokens
 from wordvec.counts import matrix
 from wordvec.counts.estimator import Estimator
@@ -17,6 +16,8 @@ from wordvec.counts.tally import Tally
 from wordvec.counts.terms import Terms
 from wordvec.counts.text import Rule, Text, require_documents
 from wordvec.errors import BadValue
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix

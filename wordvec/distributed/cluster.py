@@ -18,9 +18,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import errors, machine
+from wordvec import errors
+from wordvec.base import machine
+from wordvec.base.extras import require
 from wordvec.errors import BadType, BadValue, MissingExtra, TooLarge, WordvecError
-from wordvec.extras import require
 
 Value = TypeVar("Value")
 Bytes = NDArray[np.uint8]

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.rows import Matrix
+from wordvec.base.rows import Matrix
 
 DIRECTIONS = 24  # that get factors of their own
 _ITERATIONS = 2

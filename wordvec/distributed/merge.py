@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import merge as native
-from wordvec.rows import Matrix
+from wordvec.base.rows import Matrix
 
 Rows = NDArray[np.int32]
 Changes = NDArray[np.uint16]  # one a row, laid out as csrc/merge/changes.h says

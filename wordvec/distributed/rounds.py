@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.rows import Matrix
 from wordvec.distributed import merge
 from wordvec.distributed.cluster import PIECE_BYTES, Cluster
 from wordvec.distributed.damping import Curvature, damped
 from wordvec.distributed.merge import Replica, Rows
-from wordvec.rows import Matrix
 
 ROUND_WORDS = 1 << 16  # of all the ranks together
 _CHUNKS_A_WORKER = 4  # in a round, or threads would spend much of it waiting for the last

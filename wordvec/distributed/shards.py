@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.atomic import StrPath
 from wordvec.corpus import Corpus, as_corpus
 from wordvec.corpus.corpus import _is_ready_made
 from wordvec.corpus.files import TextFile, head_of
@@ -15,6 +14,7 @@ from wordvec.corpus.idfile import Encoded, IdFile, Ids, Words, by_descending_cou
 from wordvec.corpus.shares import check_shareable
 from wordvec.corpus.sources import files_named
 from wordvec.distributed.cluster import Cluster
+from wordvec.io.paths import StrPath
 
 _SAME_TEXT = "give every rank the whole text, of which each reads its own share"
 

@@ -4,7 +4,6 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
-from wordvec.atomic import StrPath
 from wordvec.errors import BadType
 from wordvec.evaluate.analogies import AnalogyReport, AnalogyScore, score_analogies
 from wordvec.evaluate.analogies import gensim_analogies as gensim_analogies
@@ -13,6 +12,7 @@ from wordvec.evaluate.lexicon import RESTRICT_VOCAB
 from wordvec.evaluate.pairs import PairReport, score_pairs
 from wordvec.evaluate.pairs import gensim_pairs as gensim_pairs
 from wordvec.evaluate.testsets import read_pairs, read_questions
+from wordvec.io.paths import StrPath
 
 __all__ = ["AnalogyReport", "AnalogyScore", "PairReport", "evaluate_analogies", "evaluate_pairs"]
 

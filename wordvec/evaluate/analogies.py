@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks
-from wordvec.atomic import StrPath
+from wordvec.base import checks
+from wordvec.base.keys import Key
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, proportion_interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon
 from wordvec.evaluate.solver import METHODS, NO_ANSWER, solve
 from wordvec.evaluate.testsets import Section, read_questions
-from wordvec.keys import Key
+from wordvec.io.paths import StrPath
 
 Flags = NDArray[np.bool_]
 

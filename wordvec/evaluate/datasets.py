@@ -6,9 +6,10 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from wordvec import checks
-from wordvec.atomic import StrPath, atomic_write, given_path
+from wordvec.base import checks
 from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
+from wordvec.io.atomic import atomic_write
+from wordvec.io.paths import StrPath, given_path
 
 _WORD2VEC = (
     "https://raw.githubusercontent.com/tmikolov/word2vec/20c129af10659f7c50e86e3be406df663beff438"

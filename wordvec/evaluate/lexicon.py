@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks
+from wordvec.base import checks
+from wordvec.base.keys import Key
+from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue
-from wordvec.keys import Key
-from wordvec.rows import Matrix
 
 RESTRICT_VOCAB = 300_000
 UNKNOWN = -1

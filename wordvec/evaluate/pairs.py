@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.atomic import StrPath
+from wordvec.base.keys import Key
 from wordvec.errors import BadValue
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, correlation_interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon
 from wordvec.evaluate.testsets import Pair, read_pairs
-from wordvec.keys import Key
+from wordvec.io.paths import StrPath
 
 STEP_PAIRS = 8192
 

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.progress import progress_bar
-from wordvec.rows import Matrix
+from wordvec.base.progress import progress_bar
+from wordvec.base.rows import Matrix
 
 METHODS = ("3cosadd", "3cosmul")
 EPSILON = 1e-6  # gensim's

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from wordvec.atomic import StrPath
 from wordvec.errors import BadValue, warn
-from wordvec.unpacking import read_errors, unpacked
+from wordvec.io.compression import read_errors, unpacked
+from wordvec.io.paths import StrPath
 
 MAX_BYTES = 50_000_000
 DELIMITERS = ("\t", ";", ",", "|", " ")

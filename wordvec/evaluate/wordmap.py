@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.atomic import StrPath, atomic_write
+from wordvec.base.extras import require
 from wordvec.errors import BadValue, warn
-from wordvec.extras import require
+from wordvec.io.atomic import atomic_write
+from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 
 Floats = NDArray[np.float64]

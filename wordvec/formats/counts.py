@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.atomic import StrPath
+from wordvec.base.keys import Key
 from wordvec.errors import BadValue, warn
 from wordvec.formats.reading import read_vectors
-from wordvec.keys import Key
+from wordvec.io.paths import StrPath
 
 
 def read_counts(

@@ -1,7 +1,7 @@
 """The arrays that hold vectors in a native file, whether alone or as part of a model.
 
 vectors      [rows, size] floats
-key_bytes    the keys, packed as wordvec.keys describes
+key_bytes    the keys, packed as wordvec.base.keys describes
 key_offsets  int64 [rows + 1]
 key_index    uint64 [rows], ascending: CRC-32 of a key's bytes << 32 | its row
 counts       int64 [rows], if known
@@ -18,10 +18,10 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import container
-from wordvec.atomic import StrPath
+from wordvec.base.keys import INTEGER_MARK, Key, decode_key, encode_key, pack_keys, unpack_keys
 from wordvec.errors import file_errors
-from wordvec.keys import INTEGER_MARK, Key, decode_key, encode_key, pack_keys, unpack_keys
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 
 KIND = "vectors"
 VERSION = 1

@@ -11,15 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wordvec import checks, container
-from wordvec.atomic import StrPath, given_path
+from wordvec.base import checks
+from wordvec.base.keys import Key
+from wordvec.base.progress import progress_bar
 from wordvec.errors import BadType, BadValue, file_errors, warn
 from wordvec.formats import native, pieces
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.streams import Source, open_source
 from wordvec.formats.table import Table
-from wordvec.keys import Key
-from wordvec.progress import progress_bar
+from wordvec.io import container
+from wordvec.io.paths import StrPath, given_path
 
 _HEAD_BYTES = 1 << 16
 

@@ -8,9 +8,10 @@ from typing import IO
 
 from xopen import xopen
 
-from wordvec.atomic import StrPath, atomic_path
 from wordvec.errors import BadValue
-from wordvec.unpacking import read_errors, unpacked
+from wordvec.io.atomic import atomic_path
+from wordvec.io.compression import read_errors, unpacked
+from wordvec.io.paths import StrPath
 
 COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 

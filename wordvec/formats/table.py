@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import machine
+from wordvec.base import machine
+from wordvec.base.keys import Key
 from wordvec.errors import warn
 from wordvec.formats.precision import converted
-from wordvec.keys import Key
 
 _FIRST_BYTES = 1 << 20
 _CHECK_MEMORY_EVERY = 1 << 28

@@ -12,15 +12,17 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import container, machine
 from wordvec._native.formats import print_rows
-from wordvec.atomic import StrPath, atomic_write, check_writable
+from wordvec.base import machine
+from wordvec.base.keys import Key
+from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
 from wordvec.formats import native
 from wordvec.formats.precision import converted
 from wordvec.formats.streams import open_output, plain_name
-from wordvec.keys import Key
-from wordvec.progress import progress_bar
+from wordvec.io import container
+from wordvec.io.atomic import atomic_write, check_writable
+from wordvec.io.paths import StrPath
 
 FORMATS = ("native", "binary", "text", "glove", "projector")
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, container
-from wordvec.atomic import StrPath, given_path
+from wordvec.base import checks
 from wordvec.corpus.files import head_of
 from wordvec.errors import BadValue, file_errors
+from wordvec.io import container
+from wordvec.io.paths import StrPath, given_path
 from wordvec.models.history import Epoch, plot_loss
 
 if TYPE_CHECKING:

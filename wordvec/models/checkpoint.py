@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import container
-from wordvec.atomic import StrPath, given_path
 from wordvec.errors import BadValue
+from wordvec.io import container
+from wordvec.io.paths import StrPath, given_path
 from wordvec.models.base import Model, stored_history
 from wordvec.models.job import Cursor, Job
 

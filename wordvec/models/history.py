@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordvec import checks
-from wordvec.atomic import StrPath, atomic_path, check_writable, given_path
+from wordvec.base import checks
+from wordvec.base.extras import require
 from wordvec.errors import BadValue
-from wordvec.extras import require
+from wordvec.io.atomic import atomic_path, check_writable
+from wordvec.io.paths import StrPath, given_path
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

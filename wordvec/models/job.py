@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from wordvec.container import Stored
+from wordvec.io.container import Stored
 
 
 class Step(NamedTuple):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any
 
-from wordvec import checks, machine
+from wordvec.base import checks, machine
 from wordvec.models.training import MAX_EPOCHS
 
 MAX_SEED = 2**64 - 1

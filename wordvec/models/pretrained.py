@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.atomic import StrPath
+from wordvec.base.keys import Key
+from wordvec.base.rows import Matrix
 from wordvec.errors import BadType, BadValue
-from wordvec.keys import Key
-from wordvec.rows import Matrix
+from wordvec.io.paths import StrPath
 from wordvec.vectors import KeyedVectors
 
 Mask = NDArray[np.bool_]

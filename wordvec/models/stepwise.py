@@ -8,12 +8,12 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from wordvec import container
-from wordvec.atomic import StrPath
 from wordvec.corpus import Corpus, as_corpus
 from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.shards import read_shard
 from wordvec.errors import BadValue
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 from wordvec.models.base import Model
 from wordvec.models.history import Epoch
 from wordvec.models.job import Job

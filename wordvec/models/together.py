@@ -5,8 +5,8 @@ from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
+from wordvec.base.keys import pack_keys
 from wordvec.distributed.cluster import Cluster
-from wordvec.keys import pack_keys
 from wordvec.models.base import Model
 from wordvec.models.checkpoint import digest
 from wordvec.models.history import Epoch

@@ -15,15 +15,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wordvec import checks
-from wordvec.atomic import StrPath, check_writable
+from wordvec.base import checks
+from wordvec.base.progress import Bar, progress_bar
 from wordvec.errors import BadType, BadValue
+from wordvec.io.atomic import check_writable
+from wordvec.io.paths import StrPath
 from wordvec.models.base import Model, is_finite
 from wordvec.models.callbacks import HOOKS, CallbackAny2Vec
 from wordvec.models.checkpoint import Checkpoint
 from wordvec.models.history import Epoch, has_stalled
 from wordvec.models.job import Cursor, Job
-from wordvec.progress import Bar, progress_bar
 
 logger = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.keys import Key
 from wordvec.corpus import Corpus
-from wordvec.keys import Key
 from wordvec.vectors import KeyedVectors
 
 Counts = NDArray[np.int64]

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from wordvec.keys import Key
+from wordvec.base.keys import Key
 
 COMPARED_KEYS = 50_000  # the most frequent, for anything further than one slip
 _LONGEST = 60

@@ -6,8 +6,8 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from wordvec.base.keys import Key
 from wordvec.errors import BadType, BadValue, warn
-from wordvec.keys import Key
 from wordvec.search import procrustes
 from wordvec.search.cosine import Floats, row_blocks, widened
 from wordvec.search.neighbours import Rows

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, machine
+from wordvec.base import checks, machine
+from wordvec.base.keys import Key
 from wordvec.errors import BadValue
-from wordvec.keys import Key
 from wordvec.search.cosine import row_blocks
 from wordvec.vectors.store import Store, key_list, plain_key
 

@@ -6,14 +6,15 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from wordvec import checks, extras
-from wordvec.atomic import StrPath, check_outputs, given_path
+from wordvec.base import checks, extras
+from wordvec.base.keys import Key
 from wordvec.errors import BadType, BadValue
 from wordvec.formats import writing
 from wordvec.formats.counts import read_counts
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.reading import Loaded, read_vectors
-from wordvec.keys import Key
+from wordvec.io.guards import check_outputs
+from wordvec.io.paths import StrPath, given_path
 from wordvec.vectors.store import Store, plain_key
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-from wordvec.atomic import StrPath
-from wordvec.keys import Key
+from wordvec.base.keys import Key
+from wordvec.io.paths import StrPath
 from wordvec.vectors.alignment import Alignment, align
 from wordvec.vectors.embedding import EmbeddingMatrix, embedding_matrix
 from wordvec.vectors.files import Files

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from wordvec import checks
+from wordvec.base import checks
+from wordvec.base.keys import Key
+from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
-from wordvec.keys import Key
-from wordvec.progress import progress_bar
 from wordvec.search import cosine, neighbours
 from wordvec.search.cosine import Floats
 from wordvec.search.neighbours import Rows

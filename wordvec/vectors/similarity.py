@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from wordvec.base.keys import Key
 from wordvec.errors import BadValue
-from wordvec.keys import Key
 from wordvec.search import cosine
 from wordvec.search.cosine import Floats
 from wordvec.vectors.store import Store, is_key, key_list

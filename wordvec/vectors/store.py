@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from wordvec import checks, container
+from wordvec.base import checks
+from wordvec.base.keys import Key
 from wordvec.errors import BadType, BadValue, UnknownKey
 from wordvec.formats import native
 from wordvec.formats.precision import converted, float_type
-from wordvec.keys import Key
+from wordvec.io import container
 from wordvec.search import cosine
 from wordvec.search.cosine import Floats
 from wordvec.search.spelling import near_spellings

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from wordvec.base.keys import Key
 from wordvec.errors import UnknownKey, WordvecError
-from wordvec.keys import Key
 
 _REPLACED = {
     "vocab": "use key_to_index, and get_vecattr(key, 'count')",

@@ -237,7 +237,7 @@ def test_missing_files_get_the_originals_lines(capsys):
 
 
 def test_too_little_memory_is_refused(capsys, monkeypatch):
-    monkeypatch.setattr("wordvec.machine.usable_memory", lambda: 10_000)
+    monkeypatch.setattr("wordvec.base.machine.usable_memory", lambda: 10_000)
     assert refusal(RUN, capsys).out.endswith("Memory allocation failed\n")
 
 

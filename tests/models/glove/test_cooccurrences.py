@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from tests.reference import glove as reference
-from wordvec import Cooccurrences, Corpus, GloVe, WordvecError, container
+from wordvec import Cooccurrences, Corpus, GloVe, WordvecError
+from wordvec.io import container
 from wordvec.models.glove import counting
 from wordvec.models.glove.scratch import memory_bytes
 

@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 from tests.reference import glove as reference
-from wordvec import machine
+from wordvec.base import machine
 from wordvec.models.glove.matrix import Matrix
 from wordvec.models.glove.records import block_count, make_records, patch_side, tile_order
 from wordvec.models.glove.scratch import Budget

@@ -122,7 +122,7 @@ def test_text_without_pairs_is_refused(zipf):
 
 
 def test_a_model_too_large_is_refused_with_its_size(zipf, monkeypatch):
-    monkeypatch.setattr("wordvec.machine.usable_memory", lambda: 10**8)
+    monkeypatch.setattr("wordvec.base.machine.usable_memory", lambda: 10**8)
     with pytest.raises(MemoryError, match=r"size 10,000 needs 0\.2 GB"):
         GloVe(zipf, vector_size=10_000)
 

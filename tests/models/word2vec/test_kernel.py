@@ -10,10 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.reference.word2vec import LINE_END, Trainer
-from wordvec import WordvecError, machine
+from wordvec import WordvecError
 from wordvec._native import word2vec as native
-from wordvec.models.word2vec.kernel import MAX_REACH, Kernel, Settings, Weights, randomize
-from wordvec.rows import padded_zeros
+from wordvec.base import machine
+from wordvec.base.rows import padded_zeros
+from wordvec.sgd.kernel import MAX_REACH, Kernel, Settings, Weights, randomize
 
 DEFAULTS = Settings(
     sg=True, negative=5, hs=False, softmax=False, shared_negatives=False, window=5,

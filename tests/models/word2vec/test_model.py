@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from tests.models.texts import AfterEpoch, purity, topic, topic_lines
-from wordvec import Corpus, Word2Vec, WordvecError, WordvecWarning, machine
+from wordvec import Corpus, Word2Vec, WordvecError, WordvecWarning
+from wordvec.base import machine
 
 SMALL = {"vector_size": 20, "min_count": 1, "workers": 1, "sample": 0}
 OBJECTIVES = {

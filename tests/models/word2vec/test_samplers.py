@@ -11,10 +11,10 @@ from scipy.stats import binomtest, chisquare
 
 from tests.models.word2vec.test_kernel import DEFAULTS
 from tests.reference.word2vec import LINE_END
-from wordvec.models.word2vec.huffman import huffman_tree
-from wordvec.models.word2vec.kernel import Kernel, Weights
-from wordvec.models.word2vec.sampling import alias_table, noise_chances
-from wordvec.rows import padded_zeros
+from wordvec.base.rows import padded_zeros
+from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.kernel import Kernel, Weights
+from wordvec.sgd.sampling import alias_table, noise_chances
 
 UNLIKELY = 1e-4
 

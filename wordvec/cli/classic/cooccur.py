@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, machine
 from wordvec._native.cooccur import MAX_WINDOW
+from wordvec.base import checks, machine
 from wordvec.cli.classic.glove_pipeline import (
     RECORD,
     Flags,

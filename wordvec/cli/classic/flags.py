@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wordvec.atomic import given_path
 from wordvec.errors import BadValue, warn
+from wordvec.io.paths import given_path
 
 HELP = ("-h", "-help", "--help")
 _NUMBERS = {

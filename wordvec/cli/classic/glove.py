@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from wordvec import checks, machine
 from wordvec._native import glove as native
-from wordvec.atomic import check_outputs
+from wordvec.base import checks, machine
 from wordvec.cli.classic import glove_files
 from wordvec.cli.classic.glove_files import Parameters, RecordFile
 from wordvec.cli.classic.glove_pipeline import GIB, Flags, read_vocabulary, with_usage_if_bare
 from wordvec.cli.reporting import reported
 from wordvec.errors import BadValue, warn
+from wordvec.io.guards import check_outputs
 from wordvec.models.base import is_finite
 from wordvec.models.glove.batches import even_spans
 from wordvec.models.glove.records import make_records

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue, file_errors
 

@@ -15,9 +15,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.rows import Matrix
 from wordvec.cli.classic.flags import HELP, literal_path
 from wordvec.errors import BadValue, WordvecWarning, warn
-from wordvec.rows import Matrix
 from wordvec.search import cosine
 from wordvec.vectors import KeyedVectors
 

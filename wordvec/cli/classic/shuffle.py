@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, machine
+from wordvec.base import checks, machine
 from wordvec.cli.classic.glove_pipeline import RECORD, Flags, cut_record, write_out
 from wordvec.cli.reporting import reported
 from wordvec.errors import file_errors

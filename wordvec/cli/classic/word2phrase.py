@@ -3,12 +3,14 @@
 import sys
 from collections.abc import Callable, Sequence
 
-from wordvec import atomic, checks, machine
+from wordvec.base import checks, machine
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.cli.reporting import reported
 from wordvec.corpus import Corpus, classic_corpus
 from wordvec.corpus.pairs import Pairs, Report, Settings
 from wordvec.errors import BadValue, MissingFile, warn
+from wordvec.io.atomic import atomic_write
+from wordvec.io.guards import check_outputs
 
 USAGE = """\
 word2phrase: join pairs of words that belong together, such as new_york
@@ -45,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         workers=machine.usable_cores(),
         classic=True,
     )
-    atomic.check_outputs([flags["-output"]], [flags["-train"]])
+    check_outputs([flags["-output"]], [flags["-train"]])
     print(f"Starting training using file {flags['-train']}")
     try:
         corpus = classic_corpus(flags["-train"], "word2phrase", max_word_bytes=_ANY_LENGTH)
@@ -70,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         )
         print(f"Words in train file: {corpus.total_words}")
     joined = pairs.join(corpus, settings, _each_million(corpus, debug, "Words written: {}M".format))
-    with atomic.atomic_write(flags["-output"]) as file:
+    with atomic_write(flags["-output"]) as file:
         file.writelines(joined._text(indent=True))
         if corpus._line_ends < corpus.total_lines:  # the last line had no end, and gets none
             file.truncate(file.tell() - 1)

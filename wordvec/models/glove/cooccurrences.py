@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import container
-from wordvec.atomic import StrPath
+from wordvec.base.keys import Key, decode_key, encode_key, pack_keys, unpack_keys
 from wordvec.corpus import as_corpus
 from wordvec.errors import BadType, BadValue, UnknownKey
-from wordvec.keys import Key, decode_key, encode_key, pack_keys, unpack_keys
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 from wordvec.models.checkpoint import digest
 from wordvec.models.glove.counting import Window, count_matrix
 from wordvec.models.glove.matrix import Matrix

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native.cooccur import RowSum, Segment
+from wordvec.base.progress import progress_bar
 from wordvec.models.glove.batches import Span, in_order, weighed_spans
 from wordvec.models.glove.matrix import Matrix
 from wordvec.models.glove.scratch import Budget, Spool
-from wordvec.progress import progress_bar
 
 Rows = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]  # lengths, columns, values
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from wordvec.container import Stored
+from wordvec.base.keys import Key
 from wordvec.corpus import Corpus
 from wordvec.errors import BadValue
-from wordvec.keys import Key
+from wordvec.io.container import Stored
 from wordvec.models.base import is_finite
 from wordvec.models.checkpoint import digest
 from wordvec.models.glove.batches import even_spans

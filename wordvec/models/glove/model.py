@@ -8,12 +8,12 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import container
-from wordvec.atomic import StrPath
+from wordvec.base.keys import Key
 from wordvec.corpus import Corpus
 from wordvec.corpus.corpus import native_path
 from wordvec.errors import BadValue
-from wordvec.keys import Key
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 from wordvec.models import training
 from wordvec.models.base import Model
 from wordvec.models.callbacks import CallbackAny2Vec

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wordvec import checks
 from wordvec._native.cooccur import MAX_WINDOW
+from wordvec.base import checks
 from wordvec.models.glove.scratch import memory_bytes
 from wordvec.models.glove.weights import COMBINATIONS, MAX_SIZE
 from wordvec.models.options import CommonOptions

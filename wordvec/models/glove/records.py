@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import glove
+from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
 from wordvec.models.glove.batches import Span, even_spans, in_order, weighed_spans
 from wordvec.models.glove.matrix import Cells, CellSource
 from wordvec.models.glove.scratch import Budget, scratch_array
-from wordvec.progress import progress_bar
 
 RECORD = np.dtype([("word", "u2"), ("context", "u2"), ("log_count", "f4"), ("weight", "f4")])
 MOST_BLOCKS, _WORDS_A_BLOCK = 511, 1 << 16

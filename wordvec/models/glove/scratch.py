@@ -14,9 +14,9 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from wordvec import checks, machine
-from wordvec.atomic import StrPath, given_path
+from wordvec.base import checks, machine
 from wordvec.errors import BadValue, file_errors
+from wordvec.io.paths import StrPath, given_path
 
 DEFAULT_MEMORY = "2GB"
 LEAST_MEMORY = 10_000

@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import machine
 from wordvec._native import glove
+from wordvec.base import machine
+from wordvec.base.rows import padded_zeros, row_stride
 from wordvec.models.glove.records import Records
-from wordvec.rows import padded_zeros, row_stride
 
 Floats = NDArray[np.float32]
 

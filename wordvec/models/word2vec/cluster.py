@@ -6,17 +6,17 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from wordvec.base.extras import require
 from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.damping import Curvature
 from wordvec.distributed.merge import Replica
 from wordvec.distributed.rounds import Merger, Rounds, patience
-from wordvec.extras import require
 from wordvec.models.job import Cursor, Step
 from wordvec.models.together import agreed_recipe
 from wordvec.models.vocabulary import counts_by_row
 from wordvec.models.word2vec import steepness
 from wordvec.models.word2vec.job import Word2VecJob
-from wordvec.models.word2vec.kernel import CHUNK
+from wordvec.sgd.kernel import CHUNK
 
 _ROUNDS_A_STEP = 16  # between reports to the driver; a full merge comes at a multiple of it
 _SEED_STEP = 0xD1B54A32D192ED03  # odd, so that no two ranks draw alike

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.container import Stored
+from wordvec.base.rows import Matrix
 from wordvec.corpus import Corpus
 from wordvec.errors import BadValue
+from wordvec.io.container import Stored
 from wordvec.models.checkpoint import digest
 from wordvec.models.job import Cursor, Step
 from wordvec.models.pretrained import Mask
 from wordvec.models.vocabulary import counts_of
 from wordvec.models.word2vec import limits
-from wordvec.models.word2vec.kernel import Kernel, Weights
 from wordvec.models.word2vec.layout import closed_up, padded
-from wordvec.rows import Matrix
+from wordvec.sgd.kernel import Kernel, Weights
 
 if TYPE_CHECKING:
     from wordvec.models.word2vec.model import Word2Vec

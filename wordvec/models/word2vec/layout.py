@@ -1,6 +1,6 @@
 """Between the plain matrices that a model shows and the padded ones that the kernels train."""
 
-from wordvec.rows import Matrix, padded_zeros
+from wordvec.base.rows import Matrix, padded_zeros
 
 _BLOCK_ROWS = 1024
 

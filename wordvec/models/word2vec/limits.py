@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import machine
+from wordvec.base import machine
+from wordvec.base.rows import row_stride
 from wordvec.corpus import Corpus
 from wordvec.errors import BadValue
-from wordvec.models.word2vec.kernel import workspace_bytes
 from wordvec.models.word2vec.options import Options
-from wordvec.rows import row_stride
+from wordvec.sgd.kernel import workspace_bytes
 
 KEY_BYTES = 150  # a short string, its count, and its places in a list and a dict
 SOFTMAX_DAYS = 1

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import checks, container, machine
-from wordvec.atomic import StrPath
+from wordvec.base import checks, machine
+from wordvec.base.keys import Key
+from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue, UnknownKey, warn
-from wordvec.keys import Key
+from wordvec.io import container
+from wordvec.io.paths import StrPath
 from wordvec.models import training
 from wordvec.models.callbacks import CallbackAny2Vec
 from wordvec.models.pretrained import copy_pretrained, open_pretrained
@@ -18,13 +20,12 @@ from wordvec.models.stepwise import StepwiseModel, collective, one_source
 from wordvec.models.vocabulary import Counts, counts_of, merged_vocabulary
 from wordvec.models.word2vec import gensim_names, limits, predict
 from wordvec.models.word2vec.cluster import Word2VecClusterJob
-from wordvec.models.word2vec.huffman import huffman_tree
 from wordvec.models.word2vec.job import Word2VecJob
-from wordvec.models.word2vec.kernel import randomize
 from wordvec.models.word2vec.layout import closed_up, padded
 from wordvec.models.word2vec.options import Options
-from wordvec.rows import Matrix
 from wordvec.search import neighbours
+from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.kernel import randomize
 from wordvec.vectors import KeyedVectors
 from wordvec.vectors.store import is_key
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wordvec import checks
+from wordvec.base import checks
 from wordvec.errors import BadValue
 from wordvec.models.options import CommonOptions
-from wordvec.models.word2vec.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW, Settings
+from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW, Settings
 
 MAX_NS_EXPONENT = 10  # any 64-bit count to this power is a finite float64
 

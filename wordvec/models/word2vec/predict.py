@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.models.word2vec.huffman import huffman_tree
-from wordvec.rows import Matrix
+from wordvec.base.rows import Matrix
+from wordvec.sgd.huffman import huffman_tree
 
 
 def softmax_probabilities(hidden: Matrix, outputs: Matrix) -> NDArray[np.float64]:

@@ -7,9 +7,9 @@ input row the loss is steep along the targets, and around a target's row along t
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.rows import Matrix
 from wordvec.distributed.damping import Curvature
-from wordvec.models.word2vec.kernel import Settings, context_words
-from wordvec.rows import Matrix
+from wordvec.sgd.kernel import Settings, context_words
 
 Uses = dict[str, NDArray[np.float64]]  # from Kernel.uses
 Samples = dict[str, NDArray[np.intp]]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.rows import Matrix
+from wordvec.base.rows import Matrix
 
 ROUNDS = 10
 SCORE_FLOOR = -10

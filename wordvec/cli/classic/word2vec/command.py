@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from wordvec import machine
+from wordvec.base import machine
 from wordvec.cli.classic.word2vec import vocabulary as vocabularies
 from wordvec.cli.classic.word2vec.classes import cluster
 from wordvec.cli.classic.word2vec.options import Options, parse

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wordvec import checks, machine
-from wordvec.atomic import check_outputs
+from wordvec.base import checks, machine
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue
+from wordvec.io.guards import check_outputs
 from wordvec.models.options import MAX_SEED
 from wordvec.models.training import MAX_EPOCHS
-from wordvec.models.word2vec.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
+from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
 
 USAGE = """\
 word2vec, from wordvec: learn a vector for each word of a text

@@ -4,14 +4,14 @@ import time
 
 import numpy as np
 
-from wordvec import machine
 from wordvec._native import exact
+from wordvec.base import machine
+from wordvec.base.rows import Matrix, padded_zeros, row_stride
 from wordvec.cli.classic.word2vec.options import Options
 from wordvec.cli.classic.word2vec.vocabulary import LINE_END, Vocabulary, exact_ids
 from wordvec.corpus import Corpus
 from wordvec.errors import BadValue
-from wordvec.models.word2vec.kernel import Kernel, Settings, Weights, randomize, workspace_bytes
-from wordvec.rows import Matrix, padded_zeros, row_stride
+from wordvec.sgd.kernel import Kernel, Settings, Weights, randomize, workspace_bytes
 
 STEP_SECONDS = 0.5  # how soon Ctrl-C and the progress line are served
 LAST_RATE = 1e-4  # as a share of the first

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import exact
-from wordvec.atomic import atomic_write
+from wordvec.base.keys import Key
 from wordvec.corpus import Corpus
 from wordvec.errors import BadValue, file_errors, warn
-from wordvec.keys import Key
+from wordvec.io.atomic import atomic_write
 
 LINE_END = "</s>"
 EXACT_WORD_BYTES = 98

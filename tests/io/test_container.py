@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from wordvec import WordvecError, container
+from wordvec import WordvecError
+from wordvec.io import container
 
 INFO = {"name": "é\ud800", "size": 2**62}
 ARRAYS = {

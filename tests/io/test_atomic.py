@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from wordvec import WordvecError
-from wordvec.atomic import atomic_write, check_outputs, check_writable
+from wordvec.io.atomic import atomic_write, check_writable
+from wordvec.io.guards import check_outputs
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def write(path):
 
 
 def run(code, path, **options):
-    prelude = "import os, sys; from wordvec.atomic import atomic_write; path = sys.argv[1]\n"
+    prelude = "import os, sys; from wordvec.io.atomic import atomic_write; path = sys.argv[1]\n"
     return subprocess.run([sys.executable, "-c", prelude + code, path], **options)
 
 
@@ -126,6 +127,6 @@ def test_what_a_folders_reader_leaves_out_may_be_replaced(tmp_path):
 
 
 def test_a_file_on_standard_input_is_an_input(earlier):
-    code = "from wordvec.atomic import check_outputs; check_outputs([path], ['-'])"
+    code = "from wordvec.io.guards import check_outputs; check_outputs([path], ['-'])"
     with earlier.open() as text:
         assert b"also an input" in run(code, earlier, stdin=text, capture_output=True).stderr

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native.word2vec import TIERS
-from wordvec.rows import Matrix, padded_zeros, row_stride
+from wordvec.base.rows import Matrix, padded_zeros, row_stride
 
 HOT_BYTES = 4 << 20  # of one matrix, for each thread; as much again holds the rows' last merge
 LEAST_USES = 1e-3  # for each centre word, of a row that is worth a copy

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from wordvec import checks
 from wordvec._native import cpu
+from wordvec.base import checks
 from wordvec.errors import TooLarge
 
 MAX_WORKERS = 1024

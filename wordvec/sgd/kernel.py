@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec import machine
 from wordvec._native import word2vec as native
+from wordvec.base import machine
+from wordvec.base.rows import Matrix, row_stride
 from wordvec.corpus.idfile import LINE_END
 from wordvec.errors import BadValue
-from wordvec.models.word2vec import hot_rows, sampling
-from wordvec.models.word2vec.hot_rows import SharedMatrix
-from wordvec.models.word2vec.huffman import Tree, huffman_tree, node_totals
-from wordvec.rows import Matrix, row_stride
+from wordvec.sgd import hot_rows, sampling
+from wordvec.sgd.hot_rows import SharedMatrix
+from wordvec.sgd.huffman import Tree, huffman_tree, node_totals
 
 MAX_SIZE = 65_536
 MAX_NEGATIVE = 1_000

@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from wordvec.atomic import StrPath, atomic_path, given_path
 from wordvec.errors import BadValue, WordvecError, file_errors
+from wordvec.io.atomic import atomic_path
+from wordvec.io.paths import StrPath, given_path
 
 _DTYPES = {
     "BOOL": "?", "U8": "u1", "I8": "i1", "U16": "<u2", "I16": "<i2", "U32": "<u4", "I32": "<i4",

@@ -1,0 +1,107 @@
+"""Matrices laid out for the kernels: each row starts on a cache line and is padded with zeros."""
+
+import threading
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec.errors import BadValue
+
+Matrix = NDArray[np.float32]
+
+LINE_FLOATS = 16
+
+
+def row_stride(size: int) -> int:
+    return -(-size // LINE_FLOATS) * LINE_FLOATS
+
+
+def padded_zeros(rows: int, size: int) -> Matrix:
+    """A contiguous [rows, row_stride(size)] matrix. The kernels keep the padding at zero."""
+    cells = rows * row_stride(size)
+    buffer = np.zeros(cells + LINE_FLOATS, np.float32)
+    start = -buffer.ctypes.data // 4 % LINE_FLOATS
+    return buffer[start : start + cells].reshape(rows, row_stride(size))
+
+
+class _Layout(NamedTuple):
+    buffer: NDArray[Any]  # may have spare rows, which are zero
+    length: int
+    is_padded: bool
+
+
+class Rows:
+    """A matrix that can grow, and that is held either plain or padded for the kernels.
+
+    A change of layout fills a new buffer and then swaps it in with one assignment, so an interrupt
+    or a reading thread never meets half-moved rows. The layout stays until the other one is asked
+    for, so repeated training copies nothing.
+
+    Attributes:
+        size: the number of columns.
+        version: grows with each call of `changed`, so that what was derived can be dropped.
+        training: held by whoever trains these rows, which must then stay in their buffer.
+    """
+
+    def __init__(self, matrix: NDArray[Any]) -> None:
+        """Wrap `matrix` without a copy. It may be read-only, or mapped from a file."""
+        self.size = matrix.shape[1]
+        self.version = 0
+        self.training = threading.Lock()
+        self._layout = _Layout(matrix, len(matrix), False)
+        self._moving = threading.Lock()
+
+    def __len__(self) -> int:
+        return self._layout.length
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (np.ascontiguousarray(self.view),)
+
+    @property
+    def view(self) -> NDArray[Any]:
+        """The [rows, size] matrix where it is now: never a copy, but strided while padded."""
+        buffer, length, _ = self._layout
+        return buffer[:length, : self.size]
+
+    @property
+    def is_padded(self) -> bool:
+        """Whether training would change `view` in place."""
+        return self._layout.is_padded
+
+    def plain(self) -> NDArray[Any]:
+        """The matrix without padding, to read or edit; during training, the live `view`."""
+        with self._moving:
+            if self.is_padded and not self.training.locked():
+                self._move(len(self), padded=False)
+            return self.view
+
+    def padded(self) -> Matrix:
+        """The float32 [rows, row_stride(size)] matrix, for a kernel to train in place."""
+        with self._moving:
+            if not self.is_padded:
+                self._move(len(self), padded=True)
+            return self._layout.buffer[: len(self)]
+
+    def resize(self, length: int) -> None:
+        """Make the matrix writable, and add rows of zeros up to `length`, at amortised cost."""
+        with self._moving:
+            buffer, old_length, padded = self._layout
+            if length > old_length and self.training.locked():
+                raise BadValue("the vectors are being trained; add keys after that run has ended")
+            if length > len(buffer) or not buffer.flags.writeable:
+                self._move(length + (old_length // 4 if length > old_length else 0), padded=padded)
+            self._layout = self._layout._replace(length=max(length, old_length))
+
+    def changed(self) -> None:
+        """Call after writing to the rows."""
+        self.version += 1
+
+    def _move(self, capacity: int, *, padded: bool) -> None:
+        old = self.view
+        if padded:
+            buffer = padded_zeros(capacity, self.size)
+        else:
+            buffer = np.zeros((capacity, self.size), old.dtype)
+        buffer[: len(old), : self.size] = old
+        self._layout = _Layout(buffer, len(old), padded)

@@ -1,0 +1,1 @@
+"""Files: users' paths, atomic writes, compression, and the native container."""

@@ -1,0 +1,46 @@
+"""Checks that a command will not overwrite what it reads."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from wordvec.errors import BadValue
+from wordvec.io.atomic import check_writable
+from wordvec.io.paths import StrPath, given_path
+
+
+def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | None]) -> None:
+    """Before a command works: its outputs can be written, and none replaces an input or another.
+
+    None stands for an option that was not given, and an input of "-" for standard input.
+    """
+    read = ["/dev/stdin" if str(path) == "-" else given_path(path) for path in inputs if path]
+    taken = {_identity(path): "an input" for path in read}
+    for path in [given_path(path) for path in outputs if path]:
+        check_writable(path)
+        if Path(path).exists() and not Path(path).is_file():
+            continue  # a device or a pipe can take several outputs
+        if role := taken.get(_identity(path)):
+            raise BadValue(f"{path} is also {role}, which would be overwritten; give another name")
+        taken[_identity(path)] = "another output"
+        if folder := next((folder for folder in read if _is_text_in(folder, path)), None):
+            raise BadValue(
+                f"{path} is in {folder}, so it would be read as text and then overwritten; "
+                "delete it, or write to another folder"
+            )
+
+
+def _identity(path: str) -> object:
+    """Equal for all the names of one file, whatever their links and letter case."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
+
+
+def _is_text_in(folder: str, path: str) -> bool:
+    """A folder is read whole, but for its hidden and its native files."""
+    inner = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder)))
+    skipped = any(part[0] == "." for part in inner.parts)  # outside, it starts with ..
+    return Path(path).is_file() and not skipped and inner.suffix != ".wordvec"

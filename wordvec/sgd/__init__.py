@@ -1,0 +1,1 @@
+"""The Python side of the SGD kernels: their tables, and the call into C."""

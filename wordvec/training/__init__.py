@@ -1,0 +1,1 @@
+"""What all trainers share: settings, weights, the epoch driver, checkpoints and history."""
