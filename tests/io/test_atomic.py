@@ -61,7 +61,7 @@ def test_a_killed_write_leaves_the_earlier_file(earlier):
 )
 def test_a_full_disk_leaves_the_earlier_file(earlier, tmp_path, save):
     code = (
-        "import numpy, resource; from wordvec import container\n"
+        "import numpy, resource; from wordvec.io import container\n"
         f"resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n{save}"
     )
     last_line = run(code, earlier, capture_output=True, text=True).stderr.splitlines()[-1]
