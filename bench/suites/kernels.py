@@ -41,7 +41,11 @@ def peak_rate(scratch: Path) -> float:
 
 def shares(size: int, context: Context) -> Case:
     corpus = Corpus(context.corpus)
-    ids, vocabulary, peak = corpus._ids, corpus._vocabulary(5), peak_rate(context.scratch)
+    ids, vocabulary, peak = (
+        corpus.encoded.ids,
+        corpus.encoded.vocabulary(5),
+        peak_rate(context.scratch),
+    )
     stop = min(len(ids), 200_000 if context.quick else 100_000_000 // size)
 
     def train(mode: tuple[bool, bool, bool], seed: int, cached: bool) -> tuple[float, float, float]:

@@ -22,7 +22,7 @@ TOKENS = st.text(st.characters(), min_size=1) | st.integers()
 
 def assert_ranked(corpus, lines):
     ranked = Counter(chain(*lines)).most_common()  # ties go by first appearance
-    assert list(zip(corpus._keys(), corpus._counts.tolist(), strict=True)) == ranked
+    assert list(zip(corpus.encoded.keys(), corpus.encoded.counts.tolist(), strict=True)) == ranked
     assert list(corpus) == lines
     assert (corpus.total_words, corpus.total_lines) == (sum(map(len, lines)), len(lines))
 
@@ -31,8 +31,8 @@ def assert_ranked(corpus, lines):
 def test_ids_are_ranks_at_any_thread_count(lines, text, write, workers):
     corpus = Corpus(write(text), workers=workers)
     assert_ranked(corpus, lines)
-    assert corpus._ids[-1] == LINE_END
-    assert not corpus._ids.flags.writeable
+    assert corpus.encoded.ids[-1] == LINE_END
+    assert not corpus.encoded.ids.flags.writeable
 
 
 def test_many_blocks_in_flight(lines, text, write, monkeypatch):
@@ -89,13 +89,13 @@ def test_an_empty_corpus_is_refused(source):
 
 def test_vocabulary():
     corpus = Corpus(["c b a a b d a e"])
-    keys, counts, lookup = corpus._vocabulary(2)
+    keys, counts, lookup = corpus.encoded.vocabulary(2)
     assert (keys, counts.tolist(), lookup.tolist()) == (["a", "b"], [3, 2], [0, 1, -1, -1, -1])
-    assert corpus._vocabulary(1, 4).keys == ["a", "b", "c", "d"]
-    assert corpus._lookup(["e", 5, "a", "zz", "e"]).tolist() == [2, -1, -1, -1, 0]
-    assert corpus._lookup([]).tolist() == [-1] * 5
+    assert corpus.encoded.vocabulary(1, 4).keys == ["a", "b", "c", "d"]
+    assert corpus.encoded.lookup(["e", 5, "a", "zz", "e"]).tolist() == [2, -1, -1, -1, 0]
+    assert corpus.encoded.lookup([]).tolist() == [-1] * 5
     with pytest.raises(ValueError, match=r"min_count=4.*lower min_count"):
-        corpus._vocabulary(4)
+        corpus.encoded.vocabulary(4)
 
 
 def test_a_memory_bound_warns_and_stays_consistent(lines, text, write, monkeypatch):
@@ -104,10 +104,12 @@ def test_a_memory_bound_warns_and_stays_consistent(lines, text, write, monkeypat
     with pytest.warns(WordvecWarning, match="max_vocab_size=500 lost") as caught:
         bounded = Corpus(write(text), max_vocab_size=500)
     assert f"lost {exact.total_words - bounded.total_words:,} " in str(caught[0].message)
-    assert 375 <= len(bounded._counts) <= 500
-    assert bounded._keys(20) == exact._keys(20)
-    assert bounded._counts[:20].tolist() == exact._counts[:20].tolist()
-    assert Counter(chain(*bounded)) == dict(zip(bounded._keys(), bounded._counts, strict=True))
+    assert 375 <= len(bounded.encoded.counts) <= 500
+    assert bounded.encoded.keys(20) == exact.encoded.keys(20)
+    assert bounded.encoded.counts[:20].tolist() == exact.encoded.counts[:20].tolist()
+    assert Counter(chain(*bounded)) == dict(
+        zip(bounded.encoded.keys(), bounded.encoded.counts, strict=True)
+    )
     assert all(bounded)
     original = chain(*lines)
     assert all(word in original for word in chain(*bounded))  # a subsequence
@@ -125,8 +127,10 @@ def test_counts_and_positions_past_32_bits(tmp_path):
 
 def test_the_digest_tells_corpora_apart():
     sources = (["a b", "a"], ["a b a"], ["a c", "a"], ["b a", "a"])
-    assert len({Corpus(source)._digest() for source in sources}) == 4
-    assert Corpus(["a  b", "", "a"])._digest() == Corpus([["a", "b"], ["a"]])._digest()
+    assert len({Corpus(source).encoded.digest() for source in sources}) == 4
+    assert (
+        Corpus(["a  b", "", "a"]).encoded.digest() == Corpus([["a", "b"], ["a"]]).encoded.digest()
+    )
 
 
 def test_a_saved_corpus_is_a_source(lines, tmp_path):
@@ -134,7 +138,7 @@ def test_a_saved_corpus_is_a_source(lines, tmp_path):
     corpus.save(path)
     assert as_corpus(corpus) is corpus
     for source in (path, str(path), [path]):
-        assert Corpus(source)._digest() == corpus._digest()
+        assert Corpus(source).encoded.digest() == corpus.encoded.digest()
     with pytest.raises(ValueError, match="give it alone"):
         Corpus([path, path])
 

@@ -118,7 +118,7 @@ def test_threads_and_steps_change_nothing(prose, monkeypatch, workers, step):
     expected = Corpus(list(gensim.Phrases(prose, **settings)[prose]))
     monkeypatch.setattr("wordvec.corpus.pairs.STEP", step)
     joined = Phrases(prose, workers=workers, **settings)[prose]
-    assert Corpus(joined)._digest() == expected._digest()
+    assert Corpus(joined).encoded.digest() == expected.encoded.digest()
 
 
 def test_word2phrase_scoring():

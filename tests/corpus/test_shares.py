@@ -17,8 +17,10 @@ def split(source, ranks):
 def merged_keys(parts):
     counts = Counter()
     for part in parts:
-        keys = part._keys()
-        counts.update({keys[index]: part._counts[index] for index in np.argsort(part._first)})
+        keys = part.encoded.keys()
+        counts.update(
+            {keys[index]: part.encoded.counts[index] for index in np.argsort(part.encoded.first)}
+        )
     return [key for key, _ in counts.most_common()]
 
 
@@ -41,7 +43,7 @@ def test_shares_make_up_the_whole(lines, text, write, kind, ranks):
     }[kind]()
     parts = split(source, ranks)
     assert list(chain(*parts)) == lines
-    assert merged_keys(parts) == Corpus(lines)._keys()
+    assert merged_keys(parts) == Corpus(lines).encoded.keys()
     assert max(part.total_words for part in parts) < 1.15 * len(text.split()) / ranks
 
 

@@ -67,7 +67,7 @@ def test_several_files_and_folders(write, tmp_path):
     assert list(Corpus(["x y", paths[0], ["z"]])) == [["x", "y"], ["a", "b"], ["z"]]
     documents = document_corpus(tmp_path)
     assert list(documents) == [["a", "b"], [], ["c", "d"]]
-    assert documents._names == ["1.txt", "2.txt", "sub/3.txt"]
+    assert documents.names == ["1.txt", "2.txt", "sub/3.txt"]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -53,7 +53,7 @@ def test_both_spellings_of_an_accent_are_one_word():
     lines = ["a a nai\u0308ve", "", "Naïve NAI\u0308VE"]
     corpus = document_corpus(lines, "words")
     assert list(corpus) == [["a", "a", "naïve"], [], ["naïve", "naïve"]]
-    assert (corpus._keys(), corpus._counts.tolist()) == (["naïve", "a"], [3, 2])
+    assert (corpus.encoded.keys(), corpus.encoded.counts.tolist()) == (["naïve", "a"], [3, 2])
     assert list(Corpus([["i\u0308"]], tokens="words")) == [["i\u0308"]]
 
 

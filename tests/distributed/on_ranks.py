@@ -66,20 +66,20 @@ def every_source_gives_one_machines_vocabulary_and_text(cluster):
     whole = Corpus(lines)
     for source in [plain, "windows.txt", packed, saved, lines, iter(lines), whole]:
         shard = read_shard(cluster, source)
-        assert shard._keys() == whole._keys()
-        assert shard._counts.tolist() == whole._counts.tolist()
+        assert shard.encoded.keys() == whole.encoded.keys()
+        assert shard.encoded.counts.tolist() == whole.encoded.counts.tolist()
         assert (shard.total_words, shard.total_lines) == (whole.total_words, whole.total_lines)
-        assert len(shard._ids) < 0.4 * len(whole._ids)
-        assert cluster.concatenate(shard._ids)[0].tolist() == whole._ids.tolist()
+        assert len(shard.encoded.ids) < 0.4 * len(whole.encoded.ids)
+        assert cluster.concatenate(shard.encoded.ids)[0].tolist() == whole.encoded.ids.tolist()
 
 
 @check
 def cooccurrences_are_shared_out_and_add_up(cluster):
     whole = Cooccurrences(LINES, window=4, min_count=1).to_sparse().toarray()
     shard = read_shard(cluster, LINES)
-    keys, _, lookup = shard._vocabulary(1)
+    keys, _, lookup = shard.encoded.vocabulary(1)
     budget = Budget(10_000, 1)  # spills
-    counted = count_matrix(shard._ids, lookup, len(keys), Window(4, True, True), budget)
+    counted = count_matrix(shard.encoded.ids, lookup, len(keys), Window(4, True, True), budget)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(glove_cluster, "PIECE_BYTES", 300)
         owned = glove_cluster._owned_sum(cluster, counted, np.arange(len(keys)) % RANKS, budget)

@@ -80,7 +80,7 @@ def command(
     check_outputs([None if output == "-" else output, save], [*corpus, load])
     phrases = _loaded(load, settings) if load else _untrained(settings)
     text = phrases._read(corpus)
-    text._check_not_empty()
+    text.encoded.check_not_empty()
     if not load:
         phrases.add_vocab(text)
     if save:
@@ -118,9 +118,9 @@ def _loaded(path: str, settings: dict[str, Any]) -> Phrases:
 
 def _write(joined: Corpus, output: str) -> None:
     if output == "-":
-        sys.stdout.buffer.writelines(joined._text())
+        sys.stdout.buffer.writelines(joined.encoded.render())
     elif output.endswith(".wordvec"):
         joined.save(output)
     else:
         with open_output(output) as file:
-            file.writelines(joined._text())
+            file.writelines(joined.encoded.render())

@@ -108,8 +108,8 @@ def command(
     # One source stays as it was typed: Path("") would be the current folder.
     text = model._read(paths if len(paths) > 1 else sources[0], model._rule())
     tally = model._fit_text(text)
-    names = text.corpus._names or range(1, len(text) + 1)
-    if text.corpus._names and len(paths) > 1:  # two folders may hold the same name
+    names = text.corpus.names or range(1, len(text) + 1)
+    if text.corpus.names and len(paths) > 1:  # two folders may hold the same name
         names = [file.name for path in paths for file in files_of(path) if file.member]
     if output and output.suffix == ".wordvec":
         model.save(output)
@@ -142,7 +142,7 @@ def _stop_words(given: str | None, tokens: str) -> Any:
     if given in (None, "english"):
         return given
     try:
-        words = document_corpus(given, tokens=tokens)._keys()
+        words = document_corpus(given, tokens=tokens).encoded.keys()
     except BadValue as error:  # its cure is --encoding, which is for the documents alone
         cause = str(error).rpartition("; ")[0] or error
         raise BadValue(f"{cause}; save the stop words as UTF-8 text") from error

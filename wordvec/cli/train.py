@@ -210,7 +210,7 @@ def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) ->
 def _listed_words(path: str, encoding: str) -> list[Any]:
     from wordvec.corpus import document_corpus
 
-    if words := document_corpus(path, "whitespace", encoding)._keys():
+    if words := document_corpus(path, "whitespace", encoding).encoded.keys():
         return words
     raise BadValue(f"{path} lists no words to freeze; add some, or leave out --freeze")
 

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from wordvec._native import text as native
 from wordvec.base.progress import progress_bar
+from wordvec.corpus.encoded import EncodedText
 from wordvec.corpus.files import not_text
 from wordvec.corpus.idfile import (
     NO_WORD,
     STEP,
-    Encoded,
     IdFile,
     Ids,
     Words,
@@ -41,7 +41,7 @@ class Builder:
         progress: bool = False,
     ) -> None:
         self.encoder = native.Encoder(keep_empty_lines)
-        self._workers = workers
+        self._workers, self._empty_lines = workers, keep_empty_lines
         self._max_vocab_size = max_vocab_size
         self._running: Future[Ids] | None = None
         self._buffers = [np.empty(0, np.uint32)] * 2  # one is filled while the other is written
@@ -119,7 +119,7 @@ class Builder:
         self._prunings.append((self._file.length, start, self._maps.length))
         self.encoder.retain(keep)
 
-    def finish(self) -> Encoded:
+    def finish(self, *, raw: bool = False) -> EncodedText:
         """Number the words by descending count. The encoder is gone afterwards."""
         self.wait()
         if self._max_vocab_size and len(self.encoder) > self._max_vocab_size:
@@ -138,7 +138,8 @@ class Builder:
         self._file.renumber(mapping, 0, stop, self._workers)
         if NO_WORD in mapping:
             self._file.compact()
-        return Encoded(self._file.mapped(), counts[order], ranked.result(), order.astype(np.uint32))
+        arrays = self._file.mapped(), counts[order], ranked.result(), order.astype(np.uint32)
+        return EncodedText(*arrays, raw, self._empty_lines)
 
     def _warn(self) -> None:
         if overlong := self.encoder.overlong:

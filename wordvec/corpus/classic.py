@@ -14,19 +14,26 @@ from wordvec.io.paths import StrPath
 _SEPARATORS = (b" ", b"\n", b"\t")
 
 
+class ClassicCorpus(Corpus):
+    """A Corpus that also knows how its text ended, which the original tools' output depends on."""
+
+    line_ends: int  # those that the text itself has
+    open_word: bool  # whether the text stops with no separator after its last word
+
+
 def classic_corpus(
     path: StrPath,
     dialect: str = "word2vec",
     workers: int | None = None,
     max_word_bytes: int | None = None,
-) -> Corpus:
+) -> ClassicCorpus:
     """Space, tab and LF separate; CR is deleted; a NUL hides the rest of its word; other bytes
     pass through. For word2vec, a literal </s> is a line end. The corpus may be empty.
 
     With `max_word_bytes`, longer words are cut as the original cuts them; without, those past the
     library's cap are left out. Empty lines are kept for word2phrase, and for word2vec with
     `max_word_bytes`. A text that does not end its last line gets one more line end than
-    `_line_ends` counts.
+    `line_ends` counts.
     """
     checks.choice("dialect", dialect, ("word2vec", "word2phrase", "glove"))
     cut = max_word_bytes is not None
@@ -50,9 +57,9 @@ def classic_corpus(
         line_ends = builder.encoder.line_ends - added
         if not last.endswith(b"\n"):
             builder.add(b"\n", rules)
-        corpus = Corpus._of(builder.finish(), raw=True)
-    corpus._line_ends = line_ends
-    corpus._open_word = not last.endswith(_SEPARATORS)
+        corpus = ClassicCorpus.of(builder.finish(raw=True))
+    corpus.line_ends = line_ends
+    corpus.open_word = not last.endswith(_SEPARATORS)
     return corpus
 
 

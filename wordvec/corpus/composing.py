@@ -7,13 +7,14 @@ import numpy as np
 
 from wordvec._native import text as native
 from wordvec.base.keys import pack_keys, unpack_keys
-from wordvec.corpus.idfile import Encoded, Ids, Words, reencode, steps
+from wordvec.corpus.encoded import EncodedText
+from wordvec.corpus.idfile import Ids, Words, steps
 from wordvec.io.paths import StrPath
 
 _FIRST_COMBINING_BYTE = 0xCC  # of U+0300; text below that is in NFC as it stands
 
 
-def composed(encoded: Encoded, folder: StrPath | None, workers: int) -> Encoded:
+def composed(encoded: EncodedText, folder: StrPath | None, workers: int) -> EncodedText:
     """The corpus with every word in Unicode's NFC. Spellings that become equal are merged."""
     words = encoded.words
     highest = np.maximum.reduceat(words.data, words.offsets[:-1])
@@ -31,4 +32,4 @@ def composed(encoded: Encoded, folder: StrPath | None, workers: int) -> Encoded:
             native.renumber(ids, mapping)
             yield ids
 
-    return reencode(pieces(), lambda: Words(*table.words()), folder, workers)
+    return encoded.reencoded(pieces(), lambda: Words(*table.words()), folder, workers)

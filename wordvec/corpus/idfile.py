@@ -3,10 +3,9 @@
 import mmap
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from types import TracebackType
 from typing import NamedTuple, Self
 
@@ -39,23 +38,9 @@ class Words(NamedTuple):
         return Words(*native.gather_words(self.data, self.offsets, order.astype(np.uint32)))
 
 
-@dataclass(frozen=True)
-class Encoded:
-    ids: Ids
-    counts: NDArray[np.int64]
-    words: Words
-    first: Ids  # each word's place in order of first appearance
-
-
 def steps(ids: Ids) -> Iterator[Ids]:
     """Short views: the work on one needs little memory, and Ctrl-C is served between them."""
     return (ids[start : start + STEP] for start in range(0, len(ids), STEP))
-
-
-def line_starts(ids: Ids) -> NDArray[np.intp]:
-    """Where each line starts, and where the last one has ended."""
-    ends = (np.flatnonzero(piece == LINE_END) + n * STEP for n, piece in enumerate(steps(ids)))
-    return np.concatenate([[-1], *ends]) + 1
 
 
 def by_descending_count(counts: NDArray[np.int64]) -> NDArray[np.intp]:
@@ -154,22 +139,6 @@ def ranks_of(order: NDArray[np.integer], size: int) -> Ids:
     ranks = np.full(size, NO_WORD, np.uint32)
     ranks[order] = np.arange(len(order), dtype=np.uint32)
     return ranks
-
-
-def reencode(
-    pieces: Iterable[Ids], vocabulary: Callable[[], Words], folder: StrPath | None, workers: int
-) -> Encoded:
-    """Store ids as a corpus in its own right. `vocabulary` gives, once they have all been read,
-    the words that they index; those that are not used are forgotten."""
-    with IdFile(folder) as file:
-        for ids in pieces:
-            file.append(ids)
-        words = vocabulary()
-        counts, arrivals = tally(file.mapped(), len(words.offsets) - 1)
-        first = by_descending_count(counts[arrivals])
-        order = arrivals[first]
-        file.renumber(ranks_of(order, len(counts)), 0, file.length, workers)
-        return Encoded(file.mapped(), counts[order], words.take(order), first.astype(np.uint32))
 
 
 def tally(ids: Ids, size: int) -> tuple[NDArray[np.int64], Ids]:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.corpus.corpus import Corpus
-from wordvec.corpus.idfile import line_starts
 from wordvec.errors import BadType, WordvecError
 
 
@@ -18,7 +17,7 @@ class _NoSuchLine(WordvecError, IndexError):
 class JoinedCorpus(Corpus):
     @cached_property
     def _starts(self) -> NDArray[np.intp]:
-        return line_starts(self._ids)
+        return self.encoded.line_starts()
 
     def __getitem__(self, index: int | slice) -> list[Any]:
         """A line's words or, for a slice, a list of lines."""
@@ -30,5 +29,5 @@ class JoinedCorpus(Corpus):
             raise BadType(f"a line is chosen by its number or a slice, not {index!r}") from None
         if isinstance(line, range):
             return [self[each] for each in line]
-        ids = self._ids[self._starts[line] : self._starts[line + 1] - 1]
-        return self._decode(self._words.take(ids.astype(np.intp)))
+        ids = self.encoded.ids[self._starts[line] : self._starts[line + 1] - 1]
+        return self.encoded.decode(self.encoded.words.take(ids.astype(np.intp)))

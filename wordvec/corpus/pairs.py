@@ -11,7 +11,7 @@ from wordvec._native.text import Encoder
 from wordvec.base.keys import INTEGER_MARK, encode_key, unpack_keys
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.corpus import Corpus
-from wordvec.corpus.idfile import NO_WORD, STEP, Ids, Words, reencode
+from wordvec.corpus.idfile import NO_WORD, STEP, Ids, Words
 from wordvec.corpus.joined import JoinedCorpus
 from wordvec.corpus.tokens import PACKED
 from wordvec.errors import BadType
@@ -43,16 +43,16 @@ class Pairs:
 
     def learn(self, corpus: Corpus, settings: Settings, report: Report) -> None:
         text = _text_of(corpus, settings)
-        self.counts.count_words(text, corpus._counts)
+        self.counts.count_words(text, corpus.encoded.counts)
         self.words += corpus.total_words
         frequent = math.ceil(settings.min_count)
-        for start in range(0, len(corpus._ids), STEP):
+        for start in range(0, len(corpus.encoded.ids), STEP):
             self.counts.count_candidates(text, start, start + STEP, frequent, settings.workers)
             while len(self.counts) > settings.max_vocab_size:
                 self.pruned += 1
                 self.counts.prune(self.pruned + 1)
             self.entries = len(self.counts)
-            report(min(STEP, len(corpus._ids) - start))
+            report(min(STEP, len(corpus.encoded.ids) - start))
         self.examples += self.counts.take_examples()
 
     def frozen(self, settings: Settings) -> "Pairs":
@@ -71,15 +71,18 @@ class Pairs:
     ) -> Corpus:
         """The corpus with each phrase as one word."""
         table = Encoder(False)
-        table.intern(*corpus._words)
+        table.intern(*corpus.encoded.words)
 
         def pieces() -> Iterator[Ids]:
             for ids, phrases, _ in self._steps(corpus, settings, report):
                 ids[ids == NO_WORD] = table.intern(*phrases)
                 yield ids
 
-        encoded = reencode(pieces(), lambda: Words(*table.words()), folder, settings.workers)
-        return JoinedCorpus._of(encoded, raw=corpus._raw, empty_lines=corpus._empty_lines)
+        return JoinedCorpus.of(
+            corpus.encoded.reencoded(
+                pieces(), lambda: Words(*table.words()), folder, settings.workers
+            )
+        )
 
     def find(self, corpus: Corpus, settings: Settings) -> dict[str, float]:
         found: dict[str, float] = {}
@@ -95,14 +98,14 @@ class Pairs:
                 stop = self.examples.find(b"\xfd", start + 4 * STEP) + 1 or len(self.examples)
                 builder.add(self.examples[start:stop], PACKED)
                 start = stop
-            return self.find(Corpus._of(builder.finish()), settings)
+            return self.find(Corpus.of(builder.finish()), settings)
 
     def _steps(
         self, corpus: Corpus, settings: Settings, report: Report
     ) -> Iterator[tuple[Ids, Words, np.ndarray]]:
         joiner = self._joiner(_text_of(corpus, settings), settings)
         start = 0
-        while start < len(corpus._ids):
+        while start < len(corpus.encoded.ids):
             stop, ids, data, offsets, scores = joiner.join(start, start + STEP, settings.workers)
             yield ids, Words(data, offsets), scores
             report(stop - start)
@@ -132,12 +135,12 @@ class Pairs:
 
 
 def _text_of(corpus: Corpus, settings: Settings) -> native.Text:
-    data = corpus._words.data.tobytes()
-    if not corpus._raw and INTEGER_MARK in data:
+    data = corpus.encoded.words.data.tobytes()
+    if not corpus.encoded.raw and INTEGER_MARK in data:
         raise BadType("phrases are made of strings, not integers; convert the tokens with str()")
     connectors: list[int] = []
     if settings.connector_words:
-        connectors = np.flatnonzero(corpus._lookup(settings.connector_words) >= 0).tolist()
+        connectors = np.flatnonzero(corpus.encoded.lookup(settings.connector_words) >= 0).tolist()
     delimiter = encode_key(settings.delimiter)
-    offsets = corpus._words.offsets
-    return native.Text(corpus._ids, data, offsets, connectors, delimiter, settings.classic)
+    offsets = corpus.encoded.words.offsets
+    return native.Text(corpus.encoded.ids, data, offsets, connectors, delimiter, settings.classic)

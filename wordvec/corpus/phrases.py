@@ -177,7 +177,7 @@ class _Detector:
         return read_lines(source, keep, workers=self._settings.workers, **self._reading)
 
     def _join(self, pairs: Pairs, corpus: Corpus) -> Corpus:
-        with progress_bar(self._reading["progress"], "joining", len(corpus._ids)) as bar:
+        with progress_bar(self._reading["progress"], "joining", len(corpus.encoded.ids)) as bar:
             return pairs.join(corpus, self._settings, bar.update, self._reading["folder"])
 
 
@@ -229,7 +229,7 @@ class Phrases(_Detector):
         self._passes = [Pairs() for _ in range(checks.integer("passes", passes, 1, MAX_PASSES))]
         if sentences is not None:
             corpus = self._read(sentences)
-            corpus._check_not_empty()
+            corpus.encoded.check_not_empty()
             self.add_vocab(corpus)
 
     def add_vocab(self, sentences: Any) -> None:
@@ -239,7 +239,9 @@ class Phrases(_Detector):
             return
         pruned = sum(pairs.pruned for pairs in self._passes)
         for pairs in self._passes:
-            with progress_bar(self._reading["progress"], "counting", len(corpus._ids)) as bar:
+            with progress_bar(
+                self._reading["progress"], "counting", len(corpus.encoded.ids)
+            ) as bar:
                 pairs.learn(corpus, self._settings, bar.update)
             if pairs is not self._passes[-1]:
                 corpus = self._join(pairs, corpus)

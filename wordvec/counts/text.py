@@ -12,7 +12,6 @@ from wordvec._native.counts import MAX_NGRAM, sort_words
 from wordvec.base import checks, extras, machine
 from wordvec.base.keys import Key
 from wordvec.corpus import Corpus, document_corpus, tokenizer
-from wordvec.corpus.idfile import line_starts
 from wordvec.errors import BadType, BadValue, warn
 from wordvec.vectors.store import plain_key
 
@@ -95,11 +94,11 @@ def _read(source: Any, tokens: Any, encoding: str, workers: int) -> Corpus:
 
 def _sorted_words(corpus: Corpus, as_text: bool) -> tuple[list[Key], NDArray[np.int32]]:
     """The words, and each id's place among them. An n-gram's name is text, so its words must be."""
-    order = sort_words(*corpus._words)
-    keys = corpus._decode(corpus._words.take(order))
+    order = sort_words(*corpus.encoded.words)
+    keys = corpus.encoded.decode(corpus.encoded.words.take(order))
     places = np.empty(len(keys), np.int32)
     places[order] = np.arange(len(keys))
-    if corpus._raw or (keys and not isinstance(keys[-1], str)):  # integers' bytes sort last
+    if corpus.encoded.raw or (keys and not isinstance(keys[-1], str)):  # integers' bytes sort last
         given = list(map(str, keys)) if as_text else keys
         keys = sort_keys(set(given))
         numbers = {key: number for number, key in enumerate(keys)}
@@ -114,12 +113,12 @@ class Text:
         self.rule = rule
         self.workers = machine.worker_count(workers)
         self.corpus = _read(source, rule.tokens, encoding, self.workers)
-        self.ids: NDArray[np.uint32] = self.corpus._ids
+        self.ids: NDArray[np.uint32] = self.corpus.encoded.ids
         self.keys, self._places = _sorted_words(self.corpus, as_text=rule.longest > 1)
         self._stopped = np.zeros(len(self._places), bool)  # by id
         if rule.stop_words:
             self._stopped[:] = np.array([key in rule.stop_words for key in self.keys])[self._places]
-        self.starts = line_starts(self.ids)
+        self.starts = self.corpus.encoded.line_starts()
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -127,7 +126,7 @@ class Text:
     @property
     def length(self) -> int:
         """How many words there are, stop words aside."""
-        return int(self.corpus._counts[~self._stopped].sum())
+        return int(self.corpus.encoded.counts[~self._stopped].sum())
 
     def lookup(self, numbers: Mapping[Key, int] | None = None) -> NDArray[np.int32]:
         """Id -> word number, by default its place in `keys`. One without is in no term."""

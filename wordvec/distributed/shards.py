@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.corpus import Corpus, as_corpus
-from wordvec.corpus.corpus import _is_ready_made
+from wordvec.corpus import Corpus, EncodedText, as_corpus
+from wordvec.corpus.corpus import is_ready_made
 from wordvec.corpus.files import TextFile, head_of
-from wordvec.corpus.idfile import Encoded, IdFile, Ids, Words, by_descending_count, ranks_of, steps
+from wordvec.corpus.idfile import IdFile, Ids, Words, by_descending_count, ranks_of, steps
 from wordvec.corpus.shares import check_shareable
 from wordvec.corpus.sources import files_named
 from wordvec.distributed.cluster import Cluster
@@ -20,14 +20,14 @@ _SAME_TEXT = "give every rank the whole text, of which each reads its own share"
 
 
 class Shard(Corpus):
-    """The words, counts and totals are the whole text's. `_ids` and the digest are this share's."""
+    """The words, counts and totals are the whole text's. The ids and digest are this share's."""
 
 
 def read_shard(cluster: Cluster, source: Any, **options: Any) -> Shard:
     """`options` are those of `as_corpus`."""
     if isinstance(source, Shard):
         return source
-    if _is_ready_made(source):
+    if is_ready_made(source):
         has_parts = False
     elif (files := files_named(source)) is not None:
         for file in files:
@@ -45,7 +45,7 @@ def read_shard(cluster: Cluster, source: Any, **options: Any) -> Shard:
 def _fingerprint(source: Any) -> object:
     """Cheap, and enough to notice ranks that were each given a text of their own."""
     if isinstance(source, Corpus):
-        return source._digest()
+        return source.encoded.digest()
     if isinstance(source[0], TextFile):
         paths = [file.path for file in source]
         return len(paths), sum(path.stat().st_size for path in paths), head_of(paths[0])
@@ -74,8 +74,8 @@ class WordCounts:
 
 
 def _renumbered(cluster: Cluster, share: Corpus, folder: StrPath | None) -> Shard:
-    arrival = np.argsort(share._first)
-    own: list[NDArray[Any]] = [*share._words.take(arrival), share._counts[arrival]]
+    arrival = np.argsort(share.encoded.first)
+    own: list[NDArray[Any]] = [*share.encoded.words.take(arrival), share.encoded.counts[arrival]]
     shapes = cluster.gather([len(array) for array in own])
     totals, places = WordCounts(), np.empty(0, np.uint32)
     for rank, lengths in enumerate(shapes):
@@ -85,14 +85,15 @@ def _renumbered(cluster: Cluster, share: Corpus, folder: StrPath | None) -> Shar
             cluster.broadcast(array, rank)
         added = totals.add(Words(data, offsets), counts)
         if rank == cluster.rank:
-            places = added[share._first]
+            places = added[share.encoded.first]
     words, counts, order = totals.ranked()
     mapping = ranks_of(order, len(order))[places]
     with IdFile(folder) as file:
-        for ids in steps(share._ids):
+        for ids in steps(share.encoded.ids):
             native.renumber(renumbered := ids.copy(), mapping)
             file.append(renumbered)
-        encoded = Encoded(file.mapped(), counts, words, order.astype(np.uint32))
-    shard = Shard._of(encoded, raw=share._raw)
-    shard.total_lines = sum(cluster.gather(share.total_lines))
-    return shard
+        encoded = EncodedText(
+            file.mapped(), counts, words, order.astype(np.uint32), share.encoded.raw
+        )
+    encoded.total_lines = sum(cluster.gather(share.total_lines))
+    return Shard.of(encoded)

@@ -18,7 +18,7 @@ def counts_of(vectors: KeyedVectors) -> Counts:
 def counts_by_row(corpus: Corpus, lookup: NDArray[np.int32], rows: int) -> Counts:
     """How often the corpus has each of a model's words, given each id's row or -1."""
     counts, known = np.zeros(rows, np.int64), lookup >= 0
-    counts[lookup[known]] = corpus._counts[known]
+    counts[lookup[known]] = corpus.encoded.counts[known]
     return counts
 
 
@@ -26,11 +26,11 @@ def merged_vocabulary(
     known: KeyedVectors, corpus: Corpus, min_count: int, max_size: int | None
 ) -> tuple[list[Key], Counts]:
     """Known words keep their rows and add up their counts; new ones follow, commonest first."""
-    rows = corpus._lookup(known.index_to_key)
+    rows = corpus.encoded.lookup(known.index_to_key)
     counts = counts_of(known) + counts_by_row(corpus, rows, len(known))
-    new = np.flatnonzero((rows < 0) & (corpus._counts >= min_count))
+    new = np.flatnonzero((rows < 0) & (corpus.encoded.counts >= min_count))
     if max_size is not None:
         new = new[: max(max_size - len(known), 0)]
-    words = corpus._keys(int(new[-1]) + 1) if len(new) else []
+    words = corpus.encoded.keys(int(new[-1]) + 1) if len(new) else []
     keys = known.index_to_key + [words[index] for index in new]
-    return keys, np.concatenate([counts, corpus._counts[new]])
+    return keys, np.concatenate([counts, corpus.encoded.counts[new]])

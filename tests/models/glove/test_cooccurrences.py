@@ -20,7 +20,10 @@ WEATHER += ["ice water", "steam water", "steam hot"]
 
 
 def same(first, second):
-    return first.index_to_key == second.index_to_key and first._digest() == second._digest()
+    return (
+        first.index_to_key == second.index_to_key
+        and first.encoded.digest() == second.encoded.digest()
+    )
 
 
 def test_the_worked_example():
@@ -79,12 +82,12 @@ def test_two_runs_spill_more_often_than_they_may_open_files(zipf_lines, tmp_path
     code = (
         "import resource, wordvec; resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32));"
         "print(wordvec.Cooccurrences('corpus.wordvec', memory='10kB', workers=1, folder='.',"
-        "window=2)._digest())"
+        "window=2).encoded.digest())"
     )
     command = [sys.executable, "-c", code]
     runs = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(2)]
     digests = {run.communicate()[0].decode().strip() for run in runs}
-    assert digests == {Cooccurrences(corpus, window=2)._digest()}
+    assert digests == {Cooccurrences(corpus, window=2).encoded.digest()}
     assert [path.name for path in tmp_path.iterdir()] == ["corpus.wordvec"]
 
 

@@ -86,7 +86,7 @@ def test_held_out_loss_is_the_cost_less_a_common_offset(zipf_lines):
     known = [[word for word in line if word in trained.wv] for line in zipf_lines[800:]]
     counts = Cooccurrences(known, window=5, min_count=1)
     cells = counts.to_sparse().tocoo()
-    rows = counts._lookup(trained.wv.index_to_key)
+    rows = counts.encoded.lookup(trained.wv.index_to_key)
     i, j, x = rows[cells.row], rows[cells.col], cells.data
     sides, _, biases, _ = trained._weights
     errors = (sides[0, i] * sides[1, j]).sum(axis=1) + biases[0, i] + biases[1, j] - np.log(x)

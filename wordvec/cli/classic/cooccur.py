@@ -61,7 +61,7 @@ def _lookup(corpus: Corpus, words: list[str]) -> NDArray[np.int32]:
     for row, word in enumerate(words):
         if rows.setdefault(word, row) != row:
             warn(f"duplicate entry located: {word}. It keeps its first id")
-    return np.array([*rows.values(), -1], np.int32)[corpus._lookup(rows)]
+    return np.array([*rows.values(), -1], np.int32)[corpus.encoded.lookup(rows)]
 
 
 @reported("cooccur")
@@ -82,7 +82,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     flags.say(2, f'Reading vocab from file "{flags["-vocab-file"]}"...loaded {len(words)} words.')
     corpus = classic_corpus("-", "glove")
     lookup = _lookup(corpus, words)
-    matrix = count_matrix(corpus._ids, lookup, len(words), window, budget, classic=True)
+    matrix = count_matrix(corpus.encoded.ids, lookup, len(words), window, budget, classic=True)
     flags.say(2, f"Processed {corpus.total_words} tokens.")
     for start, stop in even_spans(0, len(matrix), _RECORDS_A_WRITE):
         rows, columns, values = matrix.cells(start, stop)

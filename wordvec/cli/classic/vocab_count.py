@@ -30,17 +30,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     least, most = flags["-min-count"], flags["-max-vocab"]
     flags.say(0, "BUILDING VOCABULARY")
     corpus = classic_corpus("-", "glove")
-    if (corpus._lookup([UNKNOWN]) >= 0).any():
+    if (corpus.encoded.lookup([UNKNOWN]) >= 0).any():
         raise BadValue(
             f"the text holds {UNKNOWN}, which glove keeps for its row of unknown words; "
             f"rename it, as with sed 's/{UNKNOWN}/<raw_unk>/g'"
         )
-    distinct = len(corpus._counts)
+    distinct = len(corpus.encoded.counts)
     flags.say(2, f"Processed {corpus.total_words} tokens.\nCounted {distinct} unique words.")
     allowed = min(most, distinct) if most > 0 else distinct
-    counts = [count for count in corpus._counts[:allowed].tolist() if count >= least]
+    counts = [count for count in corpus.encoded.counts[:allowed].tolist() if count >= least]
     entries = sorted(
-        zip(map(raw, corpus._keys(len(counts))), counts, strict=True),
+        zip(map(raw, corpus.encoded.keys(len(counts))), counts, strict=True),
         key=lambda entry: (-entry[1], _tie_order(entry[0])),
     )
     write_out(b"".join(b"%s %d\n" % entry for entry in entries))

@@ -73,8 +73,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(f"Words in train file: {corpus.total_words}")
     joined = pairs.join(corpus, settings, _each_million(corpus, debug, "Words written: {}M".format))
     with atomic_write(flags["-output"]) as file:
-        file.writelines(joined._text(indent=True))
-        if corpus._line_ends < corpus.total_lines:  # the last line had no end, and gets none
+        file.writelines(joined.encoded.render(indent=True))
+        if corpus.line_ends < corpus.total_lines:  # the last line had no end, and gets none
             file.truncate(file.tell() - 1)
 
 
@@ -84,7 +84,9 @@ def _each_million(corpus: Corpus, debug: int, message: Callable[[int], str]) -> 
     def report(ids: int) -> None:
         nonlocal done, shown
         done += ids
-        while debug >= 2 and shown < done * corpus.total_words // len(corpus._ids) // _MILLION:
+        while (
+            debug >= 2 and shown < done * corpus.total_words // len(corpus.encoded.ids) // _MILLION
+        ):
             shown += 1
             print(message(shown), end="\r", flush=True)
 

@@ -1,8 +1,8 @@
 """Cooccurrences: how often each word stands near each other."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
 
@@ -21,6 +21,25 @@ from wordvec.models.glove.options import Options
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 
 KIND, VERSION = "cooccurrences", 1
+
+
+@dataclass(frozen=True)
+class MatrixWords:
+    """The part of an EncodedText that lets a model take its vocabulary from a matrix."""
+
+    index_to_key: list[Key]
+    counts: NDArray[np.int64]
+    arrays: Callable[[], dict[str, NDArray[Any]]]
+
+    def keys(self, n: int | None = None) -> list[Key]:
+        return self.index_to_key[:n]
+
+    def lookup(self, keys: Iterable[Key]) -> NDArray[np.int32]:
+        rows = {key: row for row, key in enumerate(keys)}
+        return np.array([rows.get(key, -1) for key in self.index_to_key], np.int32)
+
+    def digest(self) -> str:
+        return digest(self.arrays().values())
 
 
 class Cooccurrences:
@@ -71,8 +90,10 @@ class Cooccurrences:
             max_vocab_size=max_vocab_size,
             progress=progress,
         )
-        keys, counts, lookup = corpus._vocabulary(max(least, 1), most)
-        self._set(keys, counts, count_matrix(corpus._ids, lookup, len(keys), shape, budget), shape)
+        keys, counts, lookup = corpus.encoded.vocabulary(max(least, 1), most)
+        self._set(
+            keys, counts, count_matrix(corpus.encoded.ids, lookup, len(keys), shape, budget), shape
+        )
 
     def _set(
         self, keys: list[Key], counts: NDArray[np.int64], matrix: Matrix, window: Window | None
@@ -196,17 +217,9 @@ class Cooccurrences:
         }
         return {**keys, **vars(self._matrix)}
 
-    # With `_counts`, these let a model take its vocabulary from a matrix as from a Corpus.
-
-    def _keys(self, n: int | None = None) -> list[Key]:
-        return self.index_to_key[:n]
-
-    def _lookup(self, keys: Iterable[Key]) -> NDArray[np.int32]:
-        rows = {key: row for row, key in enumerate(keys)}
-        return np.array([rows.get(key, -1) for key in self.index_to_key], np.int32)
-
-    def _digest(self) -> str:
-        return digest(self._arrays().values())
+    @property
+    def encoded(self) -> "MatrixWords":
+        return MatrixWords(self.index_to_key, self._counts, self._arrays)
 
     def __repr__(self) -> str:
         return f"Cooccurrences<vocab={len(self)}, nnz={self.nnz}>"

@@ -71,9 +71,11 @@ class GloveJob:
         if isinstance(data, Cooccurrences):
             if data.index_to_key == self.keys:
                 return data._matrix
-            return Renumbered(data._matrix, data._lookup(self.keys))
+            return Renumbered(data._matrix, data.encoded.lookup(self.keys))
         window = Window(self.model.window, self.model.symmetric, self.model.distance_weighting)
-        return count_matrix(data._ids, data._lookup(self.keys), len(self.keys), window, budget)
+        return count_matrix(
+            data.encoded.ids, data.encoded.lookup(self.keys), len(self.keys), window, budget
+        )
 
     def make_records(self) -> Records:
         settings = {name: self.options[name] for name in ("x_max", "power", "seed")}
@@ -120,8 +122,8 @@ class GloveJob:
     def recipe(self) -> dict[str, Any]:
         return {
             **self.options,
-            "corpus": self.data._digest(),
-            "held_out": None if self._held_out is None else self._held_out._digest(),
+            "corpus": self.data.encoded.digest(),
+            "held_out": None if self._held_out is None else self._held_out.encoded.digest(),
             "freeze": None if self._frozen is None else digest([self._frozen]),
         }
 

@@ -134,11 +134,11 @@ class GloVe(StepwiseModel, Options):
         if isinstance(data, Cooccurrences):
             if update:
                 return merged_vocabulary(self.wv, cast(Corpus, data), 0, None)
-            return data._keys(), data._counts.copy()
+            return data.encoded.keys(), data.encoded.counts.copy()
         least = max(self.min_count, 1)
         if update:
             return merged_vocabulary(self.wv, data, least, self.max_final_vocab)
-        return data._vocabulary(least, self.max_final_vocab)[:2]
+        return data.encoded.vocabulary(least, self.max_final_vocab)[:2]
 
     @collective
     def train(

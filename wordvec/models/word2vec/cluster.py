@@ -100,7 +100,7 @@ class Word2VecClusterJob(Word2VecJob):
 
     def _own_position(self, position: int) -> int:
         """As far through this rank's share, at the edge of one of the kernel's chunks."""
-        length = len(self.corpus._ids)
+        length = len(self.corpus.encoded.ids)
         return min(-(-length * position // (self.length * CHUNK)) * CHUNK, length)
 
     def held_out_loss(self) -> float | None:

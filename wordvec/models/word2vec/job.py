@@ -36,7 +36,7 @@ class Word2VecJob:
         frozen: Mask | None,
     ) -> None:
         self.model, self.corpus, self.frozen = model, corpus, frozen
-        self.epochs, self.length = options["epochs"], len(corpus._ids)
+        self.epochs, self.length = options["epochs"], len(corpus.encoded.ids)
         self.counts = counts_of(model.wv)
         self.lookup = _lookup(model, corpus, "the corpus", "call build_vocab(update=True) first")
         self._held_out = None
@@ -61,7 +61,7 @@ class Word2VecJob:
         if self._kernel is None:
             self.held_out_loss()  # so that text with nothing to score is refused before an epoch
         tally = self.kernel.train(
-            self.corpus._ids,
+            self.corpus.encoded.ids,
             self.lookup,
             cursor.position,
             stop,
@@ -79,7 +79,7 @@ class Word2VecJob:
         if self._held_out is None:
             return None
         corpus, lookup = self._held_out
-        tally = self.kernel.evaluate(corpus._ids, lookup)
+        tally = self.kernel.evaluate(corpus.encoded.ids, lookup)
         if not tally.predictions:
             raise BadValue(
                 "no line of held_out keeps two known words after subsampling; give more text"
@@ -94,8 +94,8 @@ class Word2VecJob:
     def recipe(self) -> dict[str, Any]:
         return {
             **{name: value for name, value in self._options.items() if name != "workers"},
-            "corpus": self.corpus._digest(),
-            "held_out": None if self._held_out is None else self._held_out[0]._digest(),
+            "corpus": self.corpus.encoded.digest(),
+            "held_out": None if self._held_out is None else self._held_out[0].encoded.digest(),
             "freeze": None if self.frozen is None else digest([self.frozen]),
         }
 
@@ -127,7 +127,7 @@ class Word2VecJob:
 
 
 def _lookup(model: "Word2Vec", corpus: Corpus, name: str, cure: str) -> NDArray[np.int32]:
-    lookup = corpus._lookup(model.wv.index_to_key)
+    lookup = corpus.encoded.lookup(model.wv.index_to_key)
     if not (lookup >= 0).any():
         raise BadValue(f"no word of {name} is in the model's vocabulary; {cure}")
     return lookup

@@ -40,7 +40,7 @@ def check_softmax_time(
     known = lookup >= 0
     threshold = options._kernel_settings(counts.sum()).sample * counts.sum()
     ratios = threshold / np.maximum(counts[lookup[known]], 1) if threshold else 1
-    kept = (corpus._counts[known] * np.minimum(np.sqrt(ratios) + ratios, 1)).sum()
+    kept = (corpus.encoded.counts[known] * np.minimum(np.sqrt(ratios) + ratios, 1)).sum()
     predictions = kept * (_contexts(options, kept / corpus.total_lines) if options.sg else 1)
     work = 3.0 * len(counts) * options.vector_size * predictions * epochs
     days = work / (SOFTMAX_RATE * min(options.workers, machine.usable_cores())) / _SECONDS_A_DAY

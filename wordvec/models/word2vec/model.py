@@ -129,7 +129,7 @@ class Word2Vec(StepwiseModel, Options):
         if known:
             keys, counts = merged_vocabulary(self.wv, corpus, least, self.max_final_vocab)
         else:
-            keys, counts, _ = corpus._vocabulary(least, self.max_final_vocab)
+            keys, counts, _ = corpus.encoded.vocabulary(least, self.max_final_vocab)
         limits.check_memory(self, len(keys))
 
         inputs = padded(self.wv.vectors if known else None, len(keys), size)

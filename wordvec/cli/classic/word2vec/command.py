@@ -12,7 +12,7 @@ from wordvec.cli.classic.word2vec.options import Options, parse
 from wordvec.cli.classic.word2vec.training import train
 from wordvec.cli.classic.word2vec.vocabulary import Vocabulary, write_numbered
 from wordvec.cli.reporting import reported
-from wordvec.corpus import Corpus, classic_corpus
+from wordvec.corpus import ClassicCorpus, classic_corpus
 from wordvec.errors import BadValue, MissingFile
 from wordvec.formats.writing import write_word2vec
 
@@ -43,7 +43,7 @@ def _run(options: Options) -> None:
         write_word2vec(options.output, keys, vectors, binary=options.binary, classic=True)
 
 
-def _read(options: Options) -> tuple[Corpus, Vocabulary]:
+def _read(options: Options) -> tuple[ClassicCorpus, Vocabulary]:
     entries = None
     if options.read_vocab:
         with _announced(MissingFile, "Vocabulary file not found"):
@@ -58,13 +58,13 @@ def _read(options: Options) -> tuple[Corpus, Vocabulary]:
     if entries is not None:
         return corpus, vocabularies.listed(corpus, entries, options.min_count)
     if options.debug >= 2:
-        millions = (corpus.total_words + corpus._line_ends) // 1_000_000
+        millions = (corpus.total_words + corpus.line_ends) // 1_000_000
         _say("".join(f"{million + 1}M\r" for million in range(millions)))
     count = vocabularies.counted_exactly if options.exact else vocabularies.counted
     return corpus, count(corpus, options.min_count)
 
 
-def _check_trainable(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> None:
+def _check_trainable(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options) -> None:
     if not corpus.total_words:
         raise BadValue(f"-train {options.train} holds no words; give a text with some")
     if not vocabulary.counts[1:].any():

@@ -9,7 +9,7 @@ from wordvec.base import machine
 from wordvec.base.rows import Matrix, padded_zeros, row_stride
 from wordvec.cli.classic.word2vec.options import Options
 from wordvec.cli.classic.word2vec.vocabulary import LINE_END, Vocabulary, exact_ids
-from wordvec.corpus import Corpus
+from wordvec.corpus import ClassicCorpus
 from wordvec.errors import BadValue
 from wordvec.sgd.kernel import Kernel, Settings, Weights, randomize, workspace_bytes
 
@@ -17,7 +17,7 @@ STEP_SECONDS = 0.5  # how soon Ctrl-C and the progress line are served
 LAST_RATE = 1e-4  # as a share of the first
 
 
-def train(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> Matrix:
+def train(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options) -> Matrix:
     try:
         vectors = (_train_exactly if options.exact else _train_fast)(corpus, vocabulary, options)
         if not np.isfinite([vectors.min(), vectors.max()]).all():
@@ -27,7 +27,7 @@ def train(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> Matrix:
     return vectors
 
 
-def _train_fast(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> Matrix:
+def _train_fast(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options) -> Matrix:
     words, size, epochs = len(vocabulary.keys), options.size, options.epochs
     settings = Settings(
         sg=not options.cbow,
@@ -56,7 +56,7 @@ def _train_fast(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> Mat
     def rate(epochs_done: float) -> float:
         return options.alpha * (1 - (1 - LAST_RATE) * epochs_done / epochs)
 
-    ids, done, progress = corpus._ids, 0, _Progress(options)
+    ids, done, progress = corpus.encoded.ids, 0, _Progress(options)
     for epoch in range(epochs):
         position, rates = 0, (rate(epoch), rate(epoch + 1))
         while position < len(ids):
@@ -75,7 +75,7 @@ def _train_fast(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> Mat
     return weights.inputs[:, :size]
 
 
-def _train_exactly(corpus: Corpus, vocabulary: Vocabulary, options: Options) -> Matrix:
+def _train_exactly(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options) -> Matrix:
     keys = vocabulary.keys
     _check_memory(len(keys), options, workspace=0)
     vectors = np.empty((len(keys), options.size), np.float32)

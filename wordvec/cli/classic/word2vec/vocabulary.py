@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from wordvec._native import exact
 from wordvec.base.keys import Key
-from wordvec.corpus import Corpus
+from wordvec.corpus import ClassicCorpus
 from wordvec.errors import BadValue, file_errors, warn
 from wordvec.io.atomic import atomic_write
 
@@ -29,36 +29,36 @@ class Vocabulary:
     lookup: NDArray[np.int32]  # the corpus's id -> row, or -1
 
 
-def counted(corpus: Corpus, min_count: int) -> Vocabulary:
-    kept = int(np.count_nonzero(corpus._counts >= max(min_count, 1)))
-    lookup = np.full(len(corpus._counts), -1, np.int32)
+def counted(corpus: ClassicCorpus, min_count: int) -> Vocabulary:
+    kept = int(np.count_nonzero(corpus.encoded.counts >= max(min_count, 1)))
+    lookup = np.full(len(corpus.encoded.counts), -1, np.int32)
     lookup[:kept] = np.arange(1, kept + 1)
-    counts = np.append(corpus._line_ends, corpus._counts[:kept])
-    return Vocabulary([LINE_END, *corpus._keys(kept)], counts, lookup)
+    counts = np.append(corpus.line_ends, corpus.encoded.counts[:kept])
+    return Vocabulary([LINE_END, *corpus.encoded.keys(kept)], counts, lookup)
 
 
-def exact_ids(corpus: Corpus) -> NDArray[np.uint32]:
+def exact_ids(corpus: ClassicCorpus) -> NDArray[np.uint32]:
     """The tokens that the original sees: no line end is supplied, and an open last word is lost."""
-    return corpus._ids[: corpus.total_words + corpus._line_ends - corpus._open_word]
+    return corpus.encoded.ids[: corpus.total_words + corpus.line_ends - corpus.open_word]
 
 
-def counted_exactly(corpus: Corpus, min_count: int) -> Vocabulary:
+def counted_exactly(corpus: ClassicCorpus, min_count: int) -> Vocabulary:
     """Count again, since a lost last word and a full table both change the counts and the order."""
-    line_end = len(corpus._counts)
+    line_end = len(corpus.encoded.counts)
     counts, entered = np.empty((2, line_end + 1), np.int64)
     exact.count(exact_ids(corpus), EXACT_TABLE_ENTRIES, counts, entered)
     ids = np.argsort(entered)[np.count_nonzero(entered == 0) :]
     ids = ids[_ranking(counts[ids], min_count)]
-    words = corpus._keys(int(ids[ids != line_end].max(initial=-1)) + 1)
+    words = corpus.encoded.keys(int(ids[ids != line_end].max(initial=-1)) + 1)
     keys = [LINE_END if id == line_end else words[id] for id in ids.tolist()]
-    return Vocabulary(keys, counts[ids], corpus._lookup(keys))
+    return Vocabulary(keys, counts[ids], corpus.encoded.lookup(keys))
 
 
-def listed(corpus: Corpus, entries: dict[str, int], min_count: int) -> Vocabulary:
+def listed(corpus: ClassicCorpus, entries: dict[str, int], min_count: int) -> Vocabulary:
     words, counts = list(entries), np.array(list(entries.values()), np.int64)
     order = _ranking(counts, min_count)
     keys = [words[index] for index in order.tolist()]
-    return Vocabulary(keys, counts[order], corpus._lookup(keys))
+    return Vocabulary(keys, counts[order], corpus.encoded.lookup(keys))
 
 
 def _ranking(counts: NDArray[np.int64], min_count: int) -> NDArray[np.intp]:
