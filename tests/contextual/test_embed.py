@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from wordvec.contextual import Encoder, encoder
+from wordvec.contextual import Encoder, sentences
 from wordvec.corpus import files
 
 LINES = ["we sat on the river bank", "", "café\u2028money", "the boat", " ", "a"]
@@ -35,7 +35,7 @@ def embed(cli, stored, tmp_path):
 )
 def test_row_n_is_line_n(embed, stored, tmp_path, monkeypatch, data, options):
     expected = Encoder(stored / "onnx-bert-v1").encode(LINES)
-    monkeypatch.setattr(encoder, "BLOCK_TEXTS", 4)
+    monkeypatch.setattr(sentences, "BLOCK_TEXTS", 4)
     monkeypatch.setattr(files, "BLOCK_BYTES", 5)
     result = embed(data, *options)
     assert (result.exit_code, result.output) == (0, "")
@@ -43,7 +43,7 @@ def test_row_n_is_line_n(embed, stored, tmp_path, monkeypatch, data, options):
 
 
 def test_options_progress_and_one_warning(embed, stored, tmp_path, monkeypatch):
-    monkeypatch.setattr(encoder, "BLOCK_TEXTS", 1)
+    monkeypatch.setattr(sentences, "BLOCK_TEXTS", 1)
     options = "--pooling", "cls", "--normalize", "--max-length", 4, "--progress"
     result = embed(b"a\nthe river bank\nthe river is\n", *options)
     assert "encoding" in result.stderr
@@ -60,7 +60,7 @@ def test_no_lines_give_no_rows(embed, tmp_path):
 
 
 def test_a_late_failure_leaves_the_earlier_file(embed, tmp_path, monkeypatch):
-    monkeypatch.setattr(encoder, "BLOCK_TEXTS", 1)
+    monkeypatch.setattr(sentences, "BLOCK_TEXTS", 1)
     monkeypatch.setattr(files, "BLOCK_BYTES", 5)
     (tmp_path / "out.npy").write_text("earlier")
     result = embed("the river\nthe bank\ncafé au lait\n".encode("latin-1"))

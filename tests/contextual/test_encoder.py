@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from tests.contextual.random_models import ENCODERS, POSITIONS, WORDS
-from wordvec.contextual import Encoder, encoder
+from wordvec.contextual import Encoder, sentences
 from wordvec.contextual.text import sorted_batches, windows
 from wordvec.errors import BadType, BadValue, WordvecWarning
 
@@ -171,7 +171,7 @@ def test_batches_are_sorted_and_within_budget(lengths, budget):
 @pytest.mark.parametrize("workers", [1, 3])
 @pytest.mark.parametrize("folder", ["onnx-bert-v1", "onnx-bert-int8-v1"])
 def test_a_text_has_the_same_vector_alone_and_among_others(stored, monkeypatch, folder, workers):
-    monkeypatch.setattr(encoder, "BLOCK_TEXTS", 150)
+    monkeypatch.setattr(sentences, "BLOCK_TEXTS", 150)
     model, random = Encoder(stored / folder, workers=workers), np.random.default_rng(2)
     texts = [" ".join(random.choice(WORDS, random.integers(30))) for _ in range(200)]
     tolerance = 5e-2 if "int8" in folder else 1e-4  # a value on a rounding edge may go either way

@@ -19,7 +19,7 @@ import pytest
 from xopen import xopen
 
 from wordvec import KeyedVectors, WordvecError, WordvecWarning
-from wordvec.formats import pieces, table
+from wordvec.formats import collector, pieces
 
 KEYS = ["the", "café", "中文", "1984"]
 MATRIX = np.array([[0.5, -1.25, 3], [1e-5, 0.1, -0.2], [7.5, 8, 9], [0.3, 0.25, -4e8]], "f4")
@@ -290,7 +290,7 @@ def test_rows_and_repeats_across_pieces(load, tmp_path, monkeypatch, name, platf
     keys = [f"k{row}" for row in range(9000)]
     KeyedVectors._from_arrays(keys, matrix).save(tmp_path / name)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 10_007)
-    monkeypatch.setattr(table, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(collector, "sys", SimpleNamespace(platform=platform))
     with pytest.warns(WordvecWarning, match=r"1 row.*'k3'"):
         wv = load((tmp_path / name).read_bytes().replace(b"\nk5000 ", b"\nk3 "))
     check(wv, keys[:5000] + keys[5001:], np.delete(matrix, 5000, 0))

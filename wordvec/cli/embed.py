@@ -60,6 +60,6 @@ def command(
     lines = read_lines(text, encoding)
     # An unreadable input is reported now, rather than after the model's download.
     first = list(islice(lines, 1))
-    encoder = Encoder(model, **settings)
-    blocks = encoder._encode_blocks(chain(first, lines), pooling, normalize, None)
-    write_rows(output, blocks, encoder._size(pooling))
+    encoder = Encoder(model, **settings).sentences
+    blocks = encoder.blocks(chain(first, lines), pooling, normalize, None)
+    write_rows(output, blocks, encoder.size(pooling))

@@ -11,11 +11,10 @@ import click
 from wordvec.cli import options, querying
 from wordvec.errors import file_errors
 from wordvec.evaluate import datasets
-from wordvec.evaluate.analogies import AnalogyReport, score_analogies
+from wordvec.evaluate.analogies import AnalogyReport, evaluate_analogies
 from wordvec.evaluate.intervals import Interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB
-from wordvec.evaluate.pairs import PairReport, score_pairs
-from wordvec.evaluate.testsets import read_pairs, read_questions
+from wordvec.evaluate.pairs import PairReport, evaluate_pairs
 from wordvec.io.paths import given_path
 
 Row = list[str]
@@ -85,24 +84,23 @@ def command(
     def locate(source: str, kind: str) -> Path:
         return datasets.locate(source, kind, f"--{kind}", progress=progress)
 
-    questions = {
-        name: read_questions(locate(name, "analogies"), set_encoding) for name in analogies
-    }
-    ratings = {name: read_pairs(locate(name, "pairs"), set_encoding, delimiter) for name in pairs}
+    questions = {name: locate(name, "analogies") for name in analogies}
+    ratings = {name: locate(name, "pairs") for name in pairs}
     cutoff = min(filter(None, [restrict_vocab, limit]), default=None)
     rules: dict[str, Any] = {"restrict_vocab": cutoff, "case_insensitive": case_insensitive}
+    rules["encoding"] = set_encoding
 
     def score(file: str) -> dict[str, Any]:
         wv = querying.load(file, limit=cutoff, progress=progress, **loading)
-        arrays = wv.index_to_key, wv.vectors
         return {
             "vectors": file,
             "analogies": {
-                name: score_analogies(*arrays, sections, method=method, progress=progress, **rules)
-                for name, sections in questions.items()
+                name: evaluate_analogies(wv, path, method=method, progress=progress, **rules)
+                for name, path in questions.items()
             },
             "pairs": {
-                name: score_pairs(*arrays, rated, **rules) for name, rated in ratings.items()
+                name: evaluate_pairs(wv, path, delimiter=delimiter, **rules)
+                for name, path in ratings.items()
             },
         }
 

@@ -16,7 +16,7 @@ CHARACTERS = 261  # 256 bytes and five marks
 
 
 @dataclass(frozen=True)
-class Options:
+class ElmoConfig:
     cell: int
     size: int  # of one direction's output
     layers: int
@@ -34,7 +34,7 @@ class Options:
         return sum(count for _, count in self.filters)
 
 
-def read_options(path: StrPath) -> Options:
+def read_options(path: StrPath) -> ElmoConfig:
     with file_errors("read", path):
         data = Path(path).read_bytes()
     try:
@@ -45,7 +45,7 @@ def read_options(path: StrPath) -> Options:
         length = checks.integer(
             "max_characters_per_token", cnn["max_characters_per_token"], 3, 1000
         )
-        return Options(
+        return ElmoConfig(
             checks.integer("dim", lstm["dim"]),
             checks.integer("projection_dim", lstm["projection_dim"]),
             checks.integer("n_layers", lstm.get("n_layers", 1), 1, 100),
@@ -76,7 +76,7 @@ def cell_name(direction: int, layer: int) -> str:
     return f"RNN_{direction}/RNN/MultiRNNCell/Cell{layer}/LSTMCell"
 
 
-def _shapes(options: Options) -> dict[str, tuple[int, ...]]:
+def _shapes(options: ElmoConfig) -> dict[str, tuple[int, ...]]:
     features, size, cell = options.features, options.size, options.cell
     shapes: dict[str, tuple[int, ...]] = {"char_embed": (CHARACTERS, options.character_size)}
     for index, (width, count) in enumerate(options.filters):
@@ -98,7 +98,7 @@ def _shapes(options: Options) -> dict[str, tuple[int, ...]]:
     return shapes
 
 
-def read_weights(path: StrPath, options: Options) -> dict[str, Floats]:
+def read_weights(path: StrPath, options: ElmoConfig) -> dict[str, Floats]:
     h5py = require("h5py", "onnx")
     weights = {}
     with file_errors("read", path), Path(path).open("rb") as raw:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from wordvec.contextual.builder import Builder
-from wordvec.contextual.elmo_files import Options, cell_name
+from wordvec.contextual.elmo_files import ElmoConfig, cell_name
 from wordvec.contextual.graph import Array, Floats
 
 Weights = dict[str, Floats]
 
 
-def word_graph(options: Options, weights: Weights) -> bytes:
+def word_graph(options: ElmoConfig, weights: Weights) -> bytes:
     """characters [words, word_length] -> [words, size]."""
     op = Builder("words")
     characters = op("Gather", weights["char_embed"], op.input("characters", np.int64))
@@ -37,7 +37,7 @@ def word_graph(options: Options, weights: Weights) -> bytes:
     return op.serialized()
 
 
-def stack_graph(options: Options, weights: Weights, direction: int) -> bytes:
+def stack_graph(options: ElmoConfig, weights: Weights, direction: int) -> bytes:
     """One direction's LSTMs, over words that are already in its order.
 
     words [time, rows, size], real [time, rows, 1], and each layer's h and c -> for each layer:
@@ -60,7 +60,7 @@ def stack_graph(options: Options, weights: Weights, direction: int) -> bytes:
     return op.serialized()
 
 
-def _step(name: str, options: Options, from_state: Array, projection: Array | None) -> Any:
+def _step(name: str, options: ElmoConfig, from_state: Array, projection: Array | None) -> Any:
     """ONNX's own LSTM has no projection, and clips the gates rather than the cell."""
     op = Builder(name)
     h, c, share = (op.input(f"{name}/{part}") for part in ("h", "c", "share"))

@@ -1,32 +1,22 @@
 """Sentence vectors and word vectors from BERT and its relatives."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, overload
+from collections.abc import Iterable
+from typing import overload
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from wordvec.base import checks, machine
 from wordvec.base.progress import progress_bar
-from wordvec.contextual import exporting, folder, heads
+from wordvec.contextual import exporting, heads
 from wordvec.contextual.graph import Floats
 from wordvec.contextual.layers import Layer, LayerChoice
 from wordvec.contextual.network import Network
-from wordvec.contextual.pooling import POOLINGS
+from wordvec.contextual.sentences import SentenceEncoder
 from wordvec.contextual.text import Sentence, checked, listed, words_of
 from wordvec.contextual.words import SUBWORD_POOLINGS, word_vectors
 from wordvec.errors import warn
 from wordvec.io.paths import StrPath
-
-if TYPE_CHECKING:
-    from wordvec.vectors import KeyedVectors
-
-# Texts are tokenised and sorted by length a block at a time, which bounds memory.
-BLOCK_TEXTS = 4096
-BLOCK_CHARACTERS = 4_000_000
-# Past this many characters for each token of the limit, a text is not even tokenised.
-CHARACTERS_A_TOKEN = 200
+from wordvec.vectors import KeyedVectors
 
 
 class Encoder:
@@ -50,22 +40,17 @@ class Encoder:
         self._network = Network(str(model), exported, workers)
         self._settings = exported.settings
         self._progress = progress
-        self._max_length = checks.integer(
-            "max_length",
-            self._settings["max_length"] if max_length is None else max_length,
-            len(self._network.tokenizer.frame) + 1,
-            self._settings["positions"],
-        )
+        self.sentences = SentenceEncoder(self._network, max_length, progress)
 
     @property
     def max_length(self) -> int:
         """The most tokens that the model sees at once, its special ones included."""
-        return self._max_length
+        return self.sentences.max_length
 
     @property
     def vector_size(self) -> int:
         """The length of the vectors that `encode` gives by default."""
-        return self._size(None)
+        return self.sentences.size(None)
 
     @property
     def layers(self) -> int:
@@ -85,9 +70,9 @@ class Encoder:
         A text over `max_length` is cut, with a warning.
         """
         items = listed("texts", texts)
-        vectors = np.empty((len(items), self._size(pooling)), np.float32)
+        vectors = np.empty((len(items), self.sentences.size(pooling)), np.float32)
         done = 0
-        for block in self._encode_blocks(items, pooling, normalize, len(items)):
+        for block in self.sentences.blocks(items, pooling, normalize, len(items)):
             vectors[done : done + len(block)] = block
             done += len(block)
         return vectors[0] if isinstance(texts, str) else vectors
@@ -133,7 +118,7 @@ class Encoder:
         choice = LayerChoice(self.layers, layer, -1, mix, gamma)
         pooling = SUBWORD_POOLINGS[checks.choice("subwords", subwords, SUBWORD_POOLINGS)]
         split = [
-            [self._cased(word) for word in words_of(f"sentence {index:,}", sentence)]
+            [self._network.cased(word) for word in words_of(f"sentence {index:,}", sentence)]
             for index, sentence in enumerate(listed("sentences", sentences))
         ]
         total = sum(map(len, split))
@@ -146,7 +131,7 @@ class Encoder:
         blank: list[str] = []
         with progress_bar(self._progress, "encoding", total) as bar:
             for index, vectors, unseen in word_vectors(
-                self._network, split, choice, pooling, self._max_length
+                self._network, split, choice, pooling, self.max_length
             ):
                 results[index] = vectors
                 blank += unseen
@@ -166,10 +151,8 @@ class Encoder:
         mix: Iterable[float] | None = None,
         gamma: float = 1.0,
         subwords: str = "mean",
-    ) -> "KeyedVectors":
+    ) -> KeyedVectors:
         """Each word's vector when it stands alone, to query and score like word2vec's."""
-        from wordvec.vectors import KeyedVectors
-
         if layer is not None:
             checks.integer("layer", layer, -(2**31))
         keys = list(dict.fromkeys(checked("each word", word) for word in listed("words", words)))
@@ -204,81 +187,3 @@ class Encoder:
         by default, left to right.
         """
         return heads.predict_word(self._network, sentence, position, order, topn)
-
-    def _encode_blocks(
-        self, texts: Iterable[str], pooling: str | None, normalize: bool | None, total: int | None
-    ) -> Iterator[Floats]:
-        """The vectors in order, a block at a time, so that `texts` may be a stream."""
-        modes = self._modes(pooling)
-        width = self._max_length - len(self._network.tokenizer.frame)
-        most = CHARACTERS_A_TOKEN * self._max_length
-        done = cut = first_cut = 0
-        with progress_bar(self._progress, "encoding", total, "texts") as bar:
-            for block in _blocks(texts):
-                prefix = self._settings["prefix"]
-                rows = self._network.tokenizer.ids([self._cased(prefix + t[:most]) for t in block])
-                for place, (text, row) in enumerate(zip(block, rows, strict=True)):
-                    if len(row) > width or len(text) > most:
-                        del row[width:]
-                        cut += 1
-                        first_cut = first_cut or done + place + 1
-                pooled = np.empty((len(rows), len(modes) * self._settings["size"]), np.float32)
-                for index, (tokens,) in self._network.states(rows, [-1]):
-                    pooled[index] = np.concatenate([POOLINGS[mode](tokens) for mode in modes])
-                    bar.update(1)
-                done += len(block)
-                yield self._finish(pooled, pooling is None, normalize)
-        if cut:
-            warn(
-                f"{cut:,} of {done:,} texts were cut to the limit of {self._max_length:,} tokens "
-                f"(the first is number {first_cut:,}); split them, "
-                "or use word_vectors, which reads all"
-            )
-
-    def _cased(self, text: str) -> str:
-        return text.lower() if self._settings["lower_case"] else text
-
-    def _modes(self, pooling: str | None) -> list[str]:
-        if pooling is None:
-            return self._settings["pooling"]
-        checks.choice("pooling", pooling, ["cls", "mean"])
-        last = pooling == "cls" and self._settings["architecture"] == "xlnet"  # its <cls> is last
-        return ["lasttoken" if last else pooling]
-
-    def _size(self, pooling: str | None) -> int:
-        if pooling is None and self._dense:
-            return len(self._dense[-1][1])
-        return len(self._modes(pooling)) * self._settings["size"]
-
-    @cached_property
-    def _dense(self) -> list[tuple[Floats, Floats, str]]:
-        """The weight, bias and activation of each layer that follows the model's own pooling."""
-        if not self._settings["dense"]:
-            return []
-        arrays = load_file(self._network.folder.path / folder.DENSE)
-        return [
-            (arrays[f"{index}.weight"], arrays[f"{index}.bias"], activation)
-            for index, activation in enumerate(self._settings["dense"])
-        ]
-
-    def _finish(self, vectors: Floats, own_pooling: bool, normalize: bool | None) -> Floats:
-        for weight, bias, activation in self._dense if own_pooling else []:
-            vectors = vectors @ weight.T + bias
-            if activation == "tanh":
-                vectors = np.tanh(vectors)
-        if self._settings["normalize"] if normalize is None else normalize:
-            vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
-
-
-def _blocks(texts: Iterable[str]) -> Iterator[list[str]]:
-    block: list[str] = []
-    characters = 0
-    for number, text in enumerate(texts, 1):
-        block.append(checked(f"text number {number:,}", text))
-        characters += len(text)
-        if len(block) == BLOCK_TEXTS or characters >= BLOCK_CHARACTERS:
-            yield block
-            block, characters = [], 0
-    if block:
-        yield block

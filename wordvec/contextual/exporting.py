@@ -10,10 +10,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from wordvec.base.extras import require
-from wordvec.contextual import folder, recipe
+from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder, Settings
 from wordvec.contextual.graph import Graph
 from wordvec.contextual.quantize import quantize
+from wordvec.contextual.settings import encoder_settings
 from wordvec.contextual.source import Source
 from wordvec.contextual.text import Tokenizer
 from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
@@ -131,7 +132,7 @@ def _convert(source: Source, out: Path, *, prefer_ready: bool) -> Settings:
     settings = {"kind": source.kind, "architecture": source.architecture, "int8": False}
     if source.kind == "encoder":
         try:
-            settings |= recipe.encoder_settings(source, out)
+            settings |= encoder_settings(source, out)
         except (LookupError, TypeError, AttributeError) as error:
             raise source.damaged(f"its settings are malformed: {error}") from error
     if (prefer_ready or not source.weights) and (ready := _copy_ready(source, out)):

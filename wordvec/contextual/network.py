@@ -32,6 +32,9 @@ class Network:
             self._graphs[key] = Graph(self.folder.path / file, key[1])
         return self._graphs[key]
 
+    def cased(self, text: str) -> str:
+        return text.lower() if self.settings["lower_case"] else text
+
     def lacks(self, part: str) -> BadValue:
         """The error for what a repository's own graph leaves out."""
         return BadValue(

@@ -11,7 +11,7 @@ from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, proportion_interval
-from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon
+from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
 from wordvec.evaluate.solver import METHODS, NO_ANSWER, solve
 from wordvec.evaluate.testsets import Section, read_questions
 from wordvec.io.paths import StrPath
@@ -45,18 +45,24 @@ class AnalogyReport:
     case_insensitive: bool
 
 
-def score_analogies(
-    keys: Sequence[Key],
-    vectors: NDArray[Any],
-    sections: Sequence[Section],
+def evaluate_analogies(
+    wv: Vectors,
+    analogies: StrPath = "questions-words",
     *,
     method: str = "3cosadd",
     restrict_vocab: int | None = RESTRICT_VOCAB,
     case_insensitive: bool = True,
+    encoding: str = "utf-8",
     progress: bool = False,
 ) -> AnalogyReport:
+    """Answer the questions of a file or a public set, by "3cosadd" or "3cosmul".
+
+    `wv` is anything with `index_to_key` and `vectors`. Only its first `restrict_vocab` words
+    (None: all) count as known, and only they can be answers.
+    """
     checks.choice("method", method, METHODS)
-    lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
+    sections = read_questions(locate(analogies, "analogies", progress=progress), encoding)
+    lexicon = Lexicon(*arrays_of(wv), restrict_vocab, case_insensitive)
     covered, correct = _mark(lexicon, sections, method, progress)
     names = [section.name for section in sections]
     return AnalogyReport(
@@ -80,7 +86,7 @@ def gensim_analogies(
 ) -> tuple[float, list[dict[str, Any]]]:
     """The accuracy, and each section's correct and incorrect questions; the last holds all."""
     method = _METHOD_OF[checks.choice("similarity_function", similarity_function, _METHOD_OF)]
-    sections = read_questions(locate(analogies, "analogies", "analogies="))
+    sections = read_questions(locate(analogies, "analogies"))
     lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
     total: dict[str, Any] = {"section": "Total accuracy", "correct": [], "incorrect": []}
     results = []

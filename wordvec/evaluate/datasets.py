@@ -100,8 +100,11 @@ def _unpacked(archive: Path, member: str) -> Path:
     return target
 
 
-def locate(source: StrPath, kind: str, option: str, *, progress: bool = False) -> Path:
+def locate(
+    source: StrPath, kind: str, option: str | None = None, *, progress: bool = False
+) -> Path:
     """`source` as a file: the one it names, or else the public set of this `kind` and name."""
+    option = option or f"{kind}="
     if not isinstance(source, str | os.PathLike):
         raise BadType(f"{option} takes a path or a set's name, not {type(source).__name__}")
     if source in names(kind) and not Path(source).is_file():

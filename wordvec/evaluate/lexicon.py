@@ -1,7 +1,7 @@
 """The words that a score may use: those before the cut-off, under a case rule."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,26 @@ from numpy.typing import NDArray
 from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.base.rows import Matrix
-from wordvec.errors import BadValue
+from wordvec.errors import BadType, BadValue
 
 RESTRICT_VOCAB = 300_000
 UNKNOWN = -1
+
+
+class Vectors(Protocol):
+    @property
+    def index_to_key(self) -> Any: ...
+    @property
+    def vectors(self) -> NDArray[Any]: ...
+
+
+def arrays_of(wv: Vectors) -> tuple[Any, NDArray[Any]]:
+    if not (hasattr(wv, "index_to_key") and hasattr(wv, "vectors")):
+        raise BadType(
+            f"expected word vectors, not {type(wv).__name__}; "
+            "give model.wv or KeyedVectors.load(path)"
+        )
+    return wv.index_to_key, wv.vectors
 
 
 class Lexicon:

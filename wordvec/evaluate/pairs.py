@@ -11,7 +11,7 @@ from wordvec.base.keys import Key
 from wordvec.errors import BadValue
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, correlation_interval
-from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon
+from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
 from wordvec.evaluate.testsets import Pair, read_pairs
 from wordvec.io.paths import StrPath
 
@@ -33,18 +33,26 @@ class PairReport:
     case_insensitive: bool
 
 
-def score_pairs(
-    keys: Sequence[Key],
-    vectors: NDArray[Any],
-    pairs: Sequence[Pair],
+def evaluate_pairs(
+    wv: Vectors,
+    pairs: StrPath = "wordsim353",
     *,
+    delimiter: str | None = None,
     restrict_vocab: int | None = RESTRICT_VOCAB,
     case_insensitive: bool = True,
+    encoding: str = "utf-8",
+    progress: bool = False,
 ) -> PairReport:
+    """Correlate cosines with the ratings of a file or a public set.
+
+    `wv` is anything with `index_to_key` and `vectors`. Only its first `restrict_vocab` words
+    (None: all) count as known.
+    """
     from scipy import stats
 
-    lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
-    ratings, cosines, covered = _measure(lexicon, pairs)
+    lexicon = Lexicon(*arrays_of(wv), restrict_vocab, case_insensitive)
+    rated = read_pairs(locate(pairs, "pairs", progress=progress), encoding, delimiter)
+    ratings, cosines, covered = _measure(lexicon, rated)
     ratings, cosines = ratings[covered], cosines[covered]
     spearman = pearson = spearman_interval = pearson_interval = None
     if len(ratings) > 1 and np.ptp(ratings) > 0 and np.ptp(cosines) > 0:
@@ -58,7 +66,7 @@ def score_pairs(
         pearson=pearson,
         pearson_interval=pearson_interval,
         covered=len(ratings),
-        total=len(pairs),
+        total=len(rated),
         words=len(lexicon.keys),
         restrict_vocab=restrict_vocab,
         case_insensitive=case_insensitive,
@@ -79,7 +87,7 @@ def gensim_pairs(
     from scipy import stats
 
     lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
-    rated = read_pairs(locate(pairs, "pairs", "pairs="), encoding, delimiter)
+    rated = read_pairs(locate(pairs, "pairs"), encoding, delimiter)
     ratings, cosines, covered = _measure(lexicon, rated)
     if not dummy4unknown:
         ratings, cosines = ratings[covered], cosines[covered]

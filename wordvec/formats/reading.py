@@ -3,6 +3,7 @@
 import codecs
 import os
 import tempfile
+import warnings
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +15,19 @@ from numpy.typing import DTypeLike, NDArray
 from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
-from wordvec.errors import BadType, BadValue, file_errors, warn
+from wordvec.errors import BadType, BadValue, WordvecWarning, file_errors
 from wordvec.formats import native, pieces
+from wordvec.formats.collector import RowCollector
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.streams import Source, open_source
-from wordvec.formats.table import Table
 from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
 
 _HEAD_BYTES = 1 << 16
+
+
+class UndecodedKeys(WordvecWarning):
+    """Some keys are not valid in the encoding, and keep their bytes."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +69,15 @@ def read_vectors(
         if decoder.wide:
             head, read = _as_utf8(head, source, encoding)
         found, head, read = pieces.find_layout(head, read, source.name, no_header)
-        table = Table(source.name, found.size, kind or np.dtype(np.float32), wanted)
+        collector = RowCollector(source.name, found.size, kind or np.dtype(np.float32), wanted)
         total = min(filter(None, [found.promised, limit]), default=None)
         with progress_bar(progress, "Loading", total, "rows") as bar:
             for keys, values in pieces.pieces(head, read, found, source.name, limit):
-                table.add(decoder.decode(keys, source.name), values)
+                collector.add(decoder.decode(keys, source.name), values)
                 bar.update(len(values))
     decoder.report(source.name)
-    table.report()
-    return Loaded(found.format, list(table.rows), table.matrix(), rows=table.rows)
+    collector.report()
+    return Loaded(found.format, list(collector.rows), collector.matrix(), rows=collector.rows)
 
 
 def _map_native(path: StrPath, head: bytes, source: Source, writable: bool) -> Loaded:
@@ -162,8 +167,10 @@ class _KeyDecoder:
 
     def report(self, name: str) -> None:
         if self._invalid and self._errors == "surrogateescape":
-            warn(
+            warnings.warn(
                 f"{name} has {self._invalid:,} key(s) that are not valid {self._encoding}, such as "
                 f"{self._first!r}; their bytes are kept, but if the file has another encoding, "
-                "give encoding= (--encoding)"
+                "give encoding= (--encoding)",
+                UndecodedKeys,
+                stacklevel=3,
             )

@@ -116,10 +116,12 @@ def write_word2vec(
         _write_rows(file, style, names, vectors, progress)
 
 
-def write_counts(path: StrPath, keys: Sequence[Key], counts: Iterable[int]) -> None:
-    """A vocabulary file, as word2vec's -save-vocab writes."""
-    rows = zip(_spelled(keys, "text"), counts, strict=True)
-    with open_output(path) as file:
+def write_counts(
+    path: StrPath, keys: Sequence[Key], counts: Iterable[int], *, classic: bool = False
+) -> None:
+    """Write a word and a number on each line. `classic` is as for write_word2vec."""
+    rows = zip(keys if classic else _spelled(keys, "text"), counts, strict=True)
+    with atomic_write(path) if classic else open_output(path) as file:
         file.write(_lines([f"{name} {count}" for name, count in rows]))
 
 

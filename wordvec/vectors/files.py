@@ -10,7 +10,7 @@ from wordvec.base import checks, extras
 from wordvec.base.keys import Key
 from wordvec.errors import BadType, BadValue
 from wordvec.formats import writing
-from wordvec.formats.counts import read_counts
+from wordvec.formats.counts import counts_of
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.reading import Loaded, read_vectors
 from wordvec.io.guards import check_outputs
@@ -81,7 +81,7 @@ class Files(Store):
             )
         )
         if fvocab is not None:
-            self._counts = read_counts(fvocab, self.index_to_key, encoding, unicode_errors)
+            self._counts = counts_of(self.index_to_key, fvocab, encoding, unicode_errors)
         return self
 
     def save(

@@ -8,13 +8,8 @@ from numpy.typing import NDArray
 
 from wordvec._native.cooccur import MAX_WINDOW
 from wordvec.base import checks, machine
-from wordvec.cli.classic.glove_pipeline import (
-    RECORD,
-    Flags,
-    read_vocabulary,
-    with_usage_if_bare,
-    write_out,
-)
+from wordvec.classic.glove_pipeline import RECORD, read_vocabulary, write_out
+from wordvec.cli.classic.glove_pipeline import Flags, with_usage_if_bare
 from wordvec.cli.reporting import reported
 from wordvec.corpus import Corpus, classic_corpus
 from wordvec.errors import warn

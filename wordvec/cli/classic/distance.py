@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from wordvec.cli.classic.queries import Dialogue, Table, arguments
+from wordvec.classic.queries import ByteVectors, Dialogue
+from wordvec.cli.classic.flags import positional
 from wordvec.cli.reporting import reported
 
 USAGE = """\
@@ -21,7 +22,7 @@ DIALOGUE = Dialogue(
 
 @reported("distance")
 def main(argv: Sequence[str] | None = None) -> None:
-    DIALOGUE.run(Table(arguments(argv, USAGE, 1)[0]))
+    DIALOGUE.run(ByteVectors(positional(argv, USAGE, 1)[0]))
 
 
 if __name__ == "__main__":

@@ -46,6 +46,17 @@ def parse_flags(
     return given
 
 
+def positional(argv: Sequence[str] | None, usage: str, most: int) -> list[str]:
+    """Up to `most` arguments, of which the first is a path. Without any, print `usage` and exit."""
+    given = list(sys.argv[1:] if argv is None else argv)
+    if not given or given[0] in HELP:
+        print(usage)
+        sys.exit(0)
+    if len(given) > most:
+        warn(f"ignoring the extra arguments {' '.join(given[most:])!r}")
+    return [literal_path(given[0]), *given[1:most]]
+
+
 def literal_path(path: str) -> str:
     """The originals leave ~ to the shell, so the library must not take it for the home folder."""
     return path if given_path(path) == path else f"{Path.cwd()}/{path}"

@@ -9,9 +9,10 @@ import numpy as np
 
 from wordvec._native import glove as native
 from wordvec.base import checks, machine
+from wordvec.classic.glove_pipeline import read_vocabulary
 from wordvec.cli.classic import glove_files
 from wordvec.cli.classic.glove_files import Parameters, RecordFile
-from wordvec.cli.classic.glove_pipeline import GIB, Flags, read_vocabulary, with_usage_if_bare
+from wordvec.cli.classic.glove_pipeline import GIB, Flags, with_usage_if_bare
 from wordvec.cli.reporting import reported
 from wordvec.errors import BadValue, warn
 from wordvec.io.guards import check_outputs

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.cli.classic.glove_pipeline import RECORD, UNKNOWN, cut_record, raw
+from wordvec.classic.glove_pipeline import RECORD, UNKNOWN, cut_record, raw
 from wordvec.errors import BadValue, file_errors, warn
 from wordvec.io.atomic import atomic_write
 from wordvec.models.glove.batches import even_spans

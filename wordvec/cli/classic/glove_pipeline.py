@@ -1,7 +1,5 @@
-"""What GloVe's four tools share: their flags' syntax, and the files that pass between them."""
+"""The flags that GloVe's four tools share."""
 
-import codecs
-import re
 import sys
 import tempfile
 import time
@@ -9,17 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from wordvec.base import checks
 from wordvec.cli.classic.flags import parse_flags
-from wordvec.errors import BadValue, file_errors
+from wordvec.errors import file_errors
 
-RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("value", "<f8")])  # ids count from 1
-UNKNOWN = "<unk>"
 GIB = 1 << 30
-_VOCABULARY_LINE = re.compile(r"[ \t]*([^ \t]+)[ \t]+[0-9]+[ \t]*")
 
 
 class Flags(dict[str, Any]):
@@ -59,41 +51,3 @@ class Flags(dict[str, Any]):
 
 def with_usage_if_bare(argv: Sequence[str] | None) -> Sequence[str]:
     return (sys.argv[1:] if argv is None else argv) or ["-help"]
-
-
-def raw(word: object) -> bytes:
-    return str(word).encode("utf-8", "surrogateescape")
-
-
-def read_vocabulary(path: str) -> list[str]:
-    """The words of vocab_count's output, whose bytes pass through."""
-    with file_errors("read the vocabulary file", path):
-        data = Path(path).read_bytes().replace(b"\r", b"")
-    # A BOM that began the corpus is part of a word that occurs once. Any other is an editor's.
-    if not data.partition(b"\n")[0].endswith(b" 1"):
-        data = data.removeprefix(codecs.BOM_UTF8)
-    words = []
-    for number, line in enumerate(data.decode("utf-8", "surrogateescape").split("\n"), 1):
-        if match := _VOCABULARY_LINE.fullmatch(line):
-            words.append(match[1])
-        elif line.strip(" \t"):
-            raise BadValue(
-                f"line {number} of {path} is {line[:40]!r}, not a word and its count; "
-                "give the file as vocab_count wrote it"
-            )
-    return words
-
-
-def cut_record(name: str, size: int) -> BadValue:
-    return BadValue(
-        f"{name} has {size:,} bytes, which is not a whole number of 16-byte records; "
-        "it is cut short or is not cooccur's output, so make it again"
-    )
-
-
-def write_out(data: bytes | NDArray[Any]) -> None:
-    with file_errors("write", "standard output"):
-        rest = np.frombuffer(data, np.uint8)
-        while len(rest):  # an unbuffered stdout may take only a part
-            rest = rest[sys.stdout.buffer.write(rest.data) :]
-        sys.stdout.buffer.flush()

@@ -1,16 +1,14 @@
-"""GloVe's `shuffle`: a uniform permutation of records that need not fit in memory."""
+"""GloVe's `shuffle`."""
 
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordvec.base import checks, machine
-from wordvec.cli.classic.glove_pipeline import RECORD, Flags, cut_record, write_out
+from wordvec.base import checks
+from wordvec.classic.glove_pipeline import RECORD
+from wordvec.classic.shuffle import shuffle
+from wordvec.cli.classic.glove_pipeline import Flags
 from wordvec.cli.reporting import reported
-from wordvec.errors import file_errors
-from wordvec.models.glove.scratch import Spool
 
 USAGE = """\
 Put the records of cooccur, on stdin, in a random order.
@@ -24,39 +22,6 @@ Usage: shuffle [FLAGS] < cooccurrence.bin > cooccurrence.shuf.bin
   -verbose N        0, 1 or 2 (2)"""
 
 _DEFAULTS = {"-memory": 2.0, "-array-size": int, "-temp-file": "temp_shuffle", "-seed": 0}
-_OPAQUE = np.dtype((np.void, RECORD.itemsize))  # which NumPy shuffles and copies as plain bytes
-_LEAST_CHUNK = 1 << 12  # records; tiny chunks would save no memory, and take quadratic time
-
-Records = NDArray[np.void]
-
-
-def _chunks(buffer: Records) -> Iterator[Records]:
-    """Fill the buffer again and again. The last chunk is short, or empty."""
-    room, total = buffer.view(np.uint8), 0
-    while True:
-        with file_errors("read", "standard input"):
-            size = sys.stdin.buffer.readinto(room)  # type: ignore[union-attr]
-        total += size
-        if size % RECORD.itemsize:
-            raise cut_record("the input", total)
-        yield buffer[: size // RECORD.itemsize]
-        if size < len(room):
-            return
-
-
-def _batches(records: Records, chunk: int, random: np.random.Generator) -> Iterator[Records]:
-    """Deal out chunks, each shuffled already, so that a record is equally likely in any batch.
-
-    To send every record to a random batch and shuffle the batches is to shuffle the whole.
-    """
-    starts = np.arange(0, len(records), chunk)
-    ends = (starts + chunk).clip(max=len(records))
-    for left in range(2 * len(starts), 0, -1):  # so a batch is about half a chunk
-        stops = starts + random.binomial(ends - starts, 1 / left)
-        batch = np.concatenate([records[a:b] for a, b in zip(starts, stops, strict=True)])
-        random.shuffle(batch)
-        yield batch
-        starts = stops
 
 
 @reported("shuffle")
@@ -64,21 +29,12 @@ def main(argv: Sequence[str] | None = None) -> None:
     flags = Flags(argv, _DEFAULTS, USAGE)
     size = flags.get("-array-size", max(int(0.95 * flags.memory() / RECORD.itemsize), 1))
     checks.integer("-array-size", size)
-    spool = Spool(_OPAQUE, 0, flags.temporary_folder("-temp-file"))
+    folder = flags.temporary_folder("-temp-file")
     random = np.random.default_rng(flags.seed())
     flags.say(0, "SHUFFLING COOCCURRENCES")
     flags.say(1, f"array size: {size}")
-    size = min(max(size, _LEAST_CHUNK), machine.usable_memory() // (2 * RECORD.itemsize))
-    for chunk in _chunks(np.empty(size, _OPAQUE)):
-        random.shuffle(chunk)
-        if spool.length or len(chunk) == size:
-            spool.append(chunk)
-    total = spool.length or len(chunk)
-    flags.say(2, f"Wrote {int(spool.length > 0)} temporary file(s).")
-    batches = _batches(spool.array(), size, random) if spool.length else iter([chunk])
-    del chunk
-    for batch in batches:
-        write_out(batch)
+    total, spilled = shuffle(size, folder, random)
+    flags.say(2, f"Wrote {int(spilled)} temporary file(s).")
     flags.say(0, f"\033[0GMerging temp files: processed {total} lines.\n")
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from wordvec.cli.classic.glove_pipeline import UNKNOWN, Flags, raw, write_out
+from wordvec.classic.glove_pipeline import UNKNOWN, raw, write_out
+from wordvec.cli.classic.glove_pipeline import Flags
 from wordvec.cli.reporting import reported
 from wordvec.corpus import classic_corpus
 from wordvec.errors import BadValue

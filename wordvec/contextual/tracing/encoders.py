@@ -10,7 +10,7 @@ from wordvec.contextual.folder import Settings
 from wordvec.contextual.graph import Graph
 from wordvec.contextual.source import Source
 from wordvec.contextual.text import in_any_order
-from wordvec.contextual.tracing.graphs import check, random_ids, write_graph
+from wordvec.contextual.tracing.graphs import assume_equal, check, random_ids, write_graph
 from wordvec.contextual.tracing.loading import load_model, save_tokenizer
 
 # For each architecture: the class with its pre-training heads, and the word head's parts.
@@ -81,11 +81,10 @@ def _write_body(path: Path, model: Any, layers: list[str]) -> Graph:
 
     def run(*tensors: Any) -> list[Any]:
         inputs = dict(zip(example, tensors, strict=True))
-        # The exporter is faster once it knows which sizes are the same.
         for name, tensor in inputs.items():
-            torch._check(tensor.shape[0] == tensors[0].shape[0])
+            assume_equal(tensor.shape[0], tensors[0].shape[0])
             for axis in axes.get(name, (0, 1))[1:]:
-                torch._check(tensor.shape[axis] == tensors[0].shape[1])
+                assume_equal(tensor.shape[axis], tensors[0].shape[1])
         if not xlnet:
             return list(model.base_model(**inputs, output_hidden_states=True).hidden_states)
         # The exporter fails on XLNet's own `1.0 - attention_mask`.

@@ -13,7 +13,7 @@ from wordvec.contextual.decoding import Decoding
 from wordvec.contextual.folder import Settings
 from wordvec.contextual.graph import Graph
 from wordvec.contextual.source import Source
-from wordvec.contextual.tracing.graphs import check, random_ids, write_graph
+from wordvec.contextual.tracing.graphs import assume_equal, check, random_ids, write_graph
 from wordvec.contextual.tracing.loading import load_model, save_tokenizer
 
 # T5's positions are relative, so only memory bounds it: attention grows with the square of this.
@@ -45,10 +45,9 @@ def _names(prefix: str, layers: int) -> list[str]:
 
 
 def _cache(tensors: Sequence[Any]) -> Any:
-    # The exporter is many times faster once it knows that these sizes are the same.
     for tensor in tensors[1:]:
-        torch._check(tensor.shape[0] == tensors[0].shape[0])
-        torch._check(tensor.shape[2] == tensors[0].shape[2])
+        assume_equal(tensor.shape[0], tensors[0].shape[0])
+        assume_equal(tensor.shape[2], tensors[0].shape[2])
     return DynamicCache(list(zip(tensors[::2], tensors[1::2], strict=True)))
 
 
@@ -60,7 +59,7 @@ def _write_gpt2_step(path: Path, model: Any) -> Graph:
     layers, heads = model.config.n_layer, model.config.n_head
 
     def step(ids: Any, *past: Any) -> list[Any]:
-        torch._check(ids.shape[0] == past[0].shape[0])
+        assume_equal(ids.shape[0], past[0].shape[0])
         cache = _cache(past)
         seen = torch.arange(past[0].shape[2] + ids.shape[1])
         places = torch.arange(ids.shape[1]) + past[0].shape[2]
@@ -105,7 +104,7 @@ def _write_t5_step(path: Path, model: Any) -> Graph:
 
     def step(ids: Any, *tensors: Any) -> list[Any]:
         past, prompt = tensors[: 2 * layers], tensors[2 * layers :]
-        torch._check(ids.shape[0] == past[0].shape[0])
+        assume_equal(ids.shape[0], past[0].shape[0])
         cache = EncoderDecoderCache(_cache(past), _cache(prompt))
         # With its keys and values cached, only the shape of the encoder's output is used.
         unused = torch.zeros(ids.shape[0], prompt[0].shape[2], config.d_model)

@@ -66,6 +66,11 @@ def check(what: str, found: Array, expected: Any) -> None:
         )
 
 
+def assume_equal(first: Any, second: Any) -> None:
+    """Tell the exporter that two sizes are the same, which makes it many times faster."""
+    torch._check(first == second)
+
+
 def random_ids(model: Any, rows: int, length: int) -> Any:
     """Token ids, short of the first few, which may be padding."""
     generator = torch.Generator().manual_seed(length)

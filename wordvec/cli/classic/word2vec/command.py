@@ -10,11 +10,11 @@ from wordvec.cli.classic.word2vec import vocabulary as vocabularies
 from wordvec.cli.classic.word2vec.classes import cluster
 from wordvec.cli.classic.word2vec.options import Options, parse
 from wordvec.cli.classic.word2vec.training import train
-from wordvec.cli.classic.word2vec.vocabulary import Vocabulary, write_numbered
+from wordvec.cli.classic.word2vec.vocabulary import Vocabulary
 from wordvec.cli.reporting import reported
 from wordvec.corpus import ClassicCorpus, classic_corpus
 from wordvec.errors import BadValue, MissingFile
-from wordvec.formats.writing import write_word2vec
+from wordvec.formats.writing import write_counts, write_word2vec
 
 
 @reported("word2vec")
@@ -32,13 +32,13 @@ def _run(options: Options) -> None:
         _say(f"Vocab size: {len(keys)}\nWords in train file: {counts.sum()}\n")
     _check_trainable(corpus, vocabulary, options)
     if options.save_vocab:
-        write_numbered(options.save_vocab, keys, counts.tolist())
+        write_counts(options.save_vocab, keys, counts.tolist(), classic=True)
     if not options.output:
         return
     vectors = train(corpus, vocabulary, options)
     if options.classes:
         classes = cluster(vectors, options.classes, options.exact)
-        write_numbered(options.output, keys, classes.tolist())
+        write_counts(options.output, keys, classes.tolist(), classic=True)
     else:
         write_word2vec(options.output, keys, vectors, binary=options.binary, classic=True)
 

@@ -1,9 +1,7 @@
 """The original's vocabulary: row 0 stands for the end of a line, and the rest go by count."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +9,12 @@ from numpy.typing import NDArray
 from wordvec._native import exact
 from wordvec.base.keys import Key
 from wordvec.corpus import ClassicCorpus
-from wordvec.errors import BadValue, file_errors, warn
-from wordvec.io.atomic import atomic_write
+from wordvec.errors import BadValue, warn
+from wordvec.formats.counts import MAX_DIGITS, read_counts
 
 LINE_END = "</s>"
 EXACT_WORD_BYTES = 98
 EXACT_TABLE_ENTRIES = 21_000_000
-MAX_DIGITS = 12  # of the counts' sum, so that all epochs together fit 64 bits
-# A word of the text that starts with NUL is empty.
-_ENTRY = re.compile(rf"([^ \t\0]*)[ \t]+([0-9]{{1,{MAX_DIGITS}}})")
 
 
 @dataclass(frozen=True)
@@ -70,22 +65,11 @@ def _ranking(counts: NDArray[np.int64], min_count: int) -> NDArray[np.intp]:
 def read_entries(path: str, exactly: bool) -> dict[str, int]:
     """The words and counts of a -read-vocab file, with the entry for row 0 first."""
     entries: dict[str, int] = {}
-    with (
-        file_errors("read", path),
-        Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as file,
-    ):
-        for number, line in enumerate(file, 1):
-            if not (line := line.rstrip(" \t\n")):
-                continue
-            if not (entry := _ENTRY.fullmatch(line)):
-                raise BadValue(
-                    f"{path}, line {number}: {line[:40]!r} is not a word, a space and a count of "
-                    f"up to {MAX_DIGITS} digits; -save-vocab writes such a file"
-                )
-            key = _cut(entry[1]) if exactly else entry[1]
-            if key in entries:
-                raise BadValue(f"{path}, line {number}: {key!r} is listed twice; remove one")
-            entries[key] = int(entry[2])
+    for word, count in read_counts(path, classic=True):
+        key = _cut(word) if exactly else word
+        if key in entries:
+            raise BadValue(f"{key!r} is listed twice in {path}; remove one")
+        entries[key] = count
     if not 0 < sum(entries.values()) < 10**MAX_DIGITS:
         raise BadValue(
             f"the counts in {path} must add up to at least 1 and under 10^{MAX_DIGITS}; "
@@ -101,10 +85,3 @@ def read_entries(path: str, exactly: bool) -> dict[str, int]:
 def _cut(word: str) -> str:
     kept = word.encode("utf-8", "surrogateescape")[:EXACT_WORD_BYTES]
     return kept.decode("utf-8", "surrogateescape")
-
-
-def write_numbered(path: str, keys: Iterable[Key], numbers: Iterable[int]) -> None:
-    """A word and a number a line: the format of -save-vocab and of -classes."""
-    with atomic_write(path) as file:
-        for key, number in zip(keys, numbers, strict=True):
-            file.write(f"{key} {number}\n".encode("utf-8", "surrogateescape"))

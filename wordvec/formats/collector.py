@@ -50,7 +50,7 @@ class _Cells:
         ]
 
 
-class Table:
+class RowCollector:
     def __init__(
         self, name: str, size: int, dtype: np.dtype[Any], wanted: Collection[Key] | None
     ) -> None:

@@ -4,6 +4,7 @@ The originals add float32 products from left to right, and their six decimals sh
 product finds the few rows that can rank, and only those are scored in that order.
 """
 
+import codecs
 import os
 import re
 import sys
@@ -16,28 +17,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.rows import Matrix
-from wordvec.cli.classic.flags import HELP, literal_path
-from wordvec.errors import BadValue, WordvecWarning, warn
+from wordvec.errors import BadValue
+from wordvec.formats.reading import UndecodedKeys
 from wordvec.search import cosine
 from wordvec.vectors import KeyedVectors
 
 SHOWN_ROWS = 40
-BOM = b"\xef\xbb\xbf"
-
-
-def arguments(argv: Sequence[str] | None, usage: str, most: int) -> list[str]:
-    """The first `most` arguments. Without any, print `usage` and exit."""
-    given = list(sys.argv[1:] if argv is None else argv)
-    if not given or given[0] in HELP:
-        print(usage)
-        sys.exit(0)
-    if len(given) > most:
-        warn(f"ignoring the extra arguments {' '.join(given[most:])!r}")
-    return given[:most]
 
 
 def split(text: bytes) -> list[bytes]:
-    return re.findall(rb"[^ \t\r\n]+", text.removeprefix(BOM))
+    return re.findall(rb"[^ \t\r\n]+", text.removeprefix(codecs.BOM_UTF8))
 
 
 def _dots(left: Matrix, right: Matrix) -> Matrix:
@@ -50,17 +39,15 @@ def unit(vectors: Matrix) -> Matrix:
     return np.divide(vectors, lengths, out=np.zeros_like(vectors), where=usable)
 
 
-class Table:
+class ByteVectors:
     """A vector file, with its words as bytes."""
 
     def __init__(self, path: str, limit: int | None = None, *, upper: bool = False) -> None:
-        path = literal_path(path)
         if Path(path).is_dir() or not os.access(path, os.R_OK):
             print("Input file not found")
             sys.exit(255)
-        with warnings.catch_warnings():
-            # Bytes pass through these tools, so no encoding is wrong.
-            warnings.filterwarnings("ignore", ".*encoding=", WordvecWarning)
+        # Bytes pass through these tools, so no encoding is wrong.
+        with warnings.catch_warnings(action="ignore", category=UndecodedKeys):
             self.wv = KeyedVectors.load(path, limit=limit)
         if not self.wv.vectors.size:
             raise BadValue(f"{path} holds no vectors; train it again")
@@ -111,7 +98,7 @@ class Dialogue:
     unknown_position: int
     three_words: bool
 
-    def run(self, table: Table) -> None:
+    def run(self, vectors: ByteVectors) -> None:
         out = sys.stdout.buffer
         while True:
             out.write(self.prompt)
@@ -120,9 +107,9 @@ class Dialogue:
             words = split(line)
             if not line or words == [b"EXIT"]:
                 return
-            out.write(self._reply(table, words))
+            out.write(self._reply(vectors, words))
 
-    def _reply(self, table: Table, words: list[bytes]) -> bytes:
+    def _reply(self, vectors: ByteVectors, words: list[bytes]) -> bytes:
         if self.three_words and len(words) < 3:
             return (
                 b"Only %d words were entered.. three words are needed at the input "
@@ -130,14 +117,14 @@ class Dialogue:
             )
         reply, rows = b"", []
         for word in words or [b""]:
-            row = table.index.get(word, self.unknown_position)
+            row = vectors.index.get(word, self.unknown_position)
             reply += b"\nWord: %s  Position in vocabulary: %d\n" % (word, row)
-            if word not in table.index:
+            if word not in vectors.index:
                 return reply + b"Out of dictionary word!\n"
             rows.append(row)
-        query = unit(self.query(table.unit_rows(rows)))
-        found = table.nearest(query, SHOWN_ROWS, rows, self.floor)
-        ranking = [(table.words[row], score) for row, score in found]
+        query = unit(self.query(vectors.unit_rows(rows)))
+        found = vectors.nearest(query, SHOWN_ROWS, rows, self.floor)
+        ranking = [(vectors.words[row], score) for row, score in found]
         ranking += [(b"", self.floor)] * (SHOWN_ROWS - len(ranking))
         reply += b"\n%50s%s\n%s\n" % (b"Word", self.heading, b"-" * 72)
         return reply + b"".join(b"%50s\t\t%f\n" % entry for entry in ranking)
