@@ -15,8 +15,10 @@ from bench import Case, Contender, Context, Run, Trial
 from wordvec import Corpus, GloVe
 from wordvec.base import machine
 from wordvec.base.rows import padded_zeros
-from wordvec.sgd.kernel import Kernel, Settings, Weights, randomize
+from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.kernel import Kernel, randomize
 from wordvec.sgd.sampling import keep_chances
+from wordvec.sgd.tables import Settings, Tables
 
 SAMPLE, NEGATIVE, CACHED_BYTES = 1e-4, 5, 100_000
 MODES = {  # sg, hs, shared negatives
@@ -58,12 +60,13 @@ def shares(size: int, context: Context) -> Case:
             centres = np.bincount(np.arange(len(counts)) % rows, centres).astype(np.float64)
             counts = centres.astype(np.int64)
         negative, sample = 0 if hs else NEGATIVE, 0 if cached else SAMPLE
-        settings = Settings(sg, negative, hs, False, shared, 5, True, True, sample, 0.75, seed)
+        settings = Settings(sg, negative, hs, False, shared, 5, True, True, sample, 0.75)
         inputs, targets = padded_zeros(len(counts), size), padded_zeros(len(counts), size)
         targets.fill(0)  # so that no page is first touched while timing
         randomize(inputs, size, seed)
-        kernel = Kernel(Weights(size, inputs, targets, targets), counts, settings, 1)
-        tree = kernel.plan(ids, lookup, 0, 0).tree
+        tree = huffman_tree(counts) if hs else None
+        matrices = {"vectors": inputs, "nodes" if hs else "outputs": targets}
+        kernel = Kernel(Tables(counts, settings, size, 1, tree), matrices, seed)
         rows_met = np.average(np.diff(tree.offsets), weights=centres) if tree else negative + 1
         began = time.perf_counter()
         tally = kernel.train(ids, lookup, 0, stop, epoch=0, alpha=(0.025, 0.025))

@@ -1,7 +1,7 @@
 /* The original word2vec on one thread, to the bit.
  *
  * Each type, cast and order of operations here decides a rounding, and each draw moves all later
- * ones. Nothing may be tidied, fused or reordered: the fast kernels are in csrc/word2vec.
+ * ones. Nothing may be tidied, fused or reordered: the fast kernels are in csrc/sgd.
  */
 #pragma once
 #include <stdbool.h>

@@ -4,7 +4,7 @@
 
 #include "base/ids.h"
 #include "exact/exact.h"
-#include "word2vec/huffman.h"
+#include "sgd/huffman.h"
 
 enum { SENTENCE_WORDS = 1000, SIGMOID_STEPS = 1000, RATE_WORDS = 10000, SLOTS = 100000000 };
 

@@ -25,6 +25,12 @@
 #define WV_UNROLLED _Pragma("GCC unroll 16") /* before a loop of a constant length */
 #endif
 
+/* Calls function(min(count, most), ...) with that number as a constant, so that loops unroll. */
+#define WITH_CONSTANT(count, most, function, ...)                                                  \
+    WV_UNROLLED for (int constant = 1, wanted = (count); constant <= (most);                       \
+                     constant++) if (constant == (wanted < (most) ? wanted : (most)))              \
+        function(constant, __VA_ARGS__)
+
 #if defined(WV_FAMILY_AVX512)
 #include "simd/avx512.h"
 #elif defined(WV_FAMILY_AVX2)

@@ -1,9 +1,9 @@
 /* Runs the word2vec call that stdin describes, and writes the tally and the matrices to stdout.
- * tests/models/word2vec/test_kernel.py uses it where Python cannot load the kernels. */
+ * tests/sgd/test_kernel.py uses it where Python cannot load the kernels. */
 #include <string.h>
 
 #include "check.h"
-#include "word2vec/train.h"
+#include "word2vec/examples.h"
 
 static void *blocks[16];
 static int block_count;
@@ -25,10 +25,10 @@ static void *array(void) {
 }
 
 int main(void) {
-    wv_word2vec model = {0};
-    wv_pass pass = {.threads = 1, .seconds = 1e9, .learn = true};
-    int32_t *numbers[] = {&model.words,  &model.stride, &model.size,         &model.negative,
-                          &model.window, &model.reach,  &model.longest_path, &model.noise_entries};
+    wv_model model = {0};
+    wv_pass pass = {.threads = 1, .seconds = 1e9};
+    int32_t *numbers[] = {&model.words, &model.negative,     &model.window,
+                          &model.reach, &model.longest_path, &model.noise_entries};
     bool *switches[] = {&model.skipgram, &model.softmax, &model.shared_negatives,
                         &model.shrink_windows, &model.cbow_mean};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
@@ -41,7 +41,12 @@ int main(void) {
     pass.chunk = integer();
     pass.seed = (uint64_t)integer();
     pass.epoch = (uint64_t)integer();
-    pass.family = (wv_family)integer();
+    wv_sgd_work *work = wv_word2vec_work[integer()];
+    int32_t size = (int32_t)integer(), stride = (size + 15) / 16 * 16;
+    wv_matrix *matrices[] = {&model.inputs, &model.outputs, &model.nodes};
+    for (int m = 0; m < 3; m++)
+        *matrices[m] =
+            (wv_matrix){.rows = model.words, .size = size, .stride = stride, .learn = integer()};
 
     const double *alpha = array();
     pass.alpha_first = alpha[0];
@@ -49,21 +54,20 @@ int main(void) {
     pass.ids = array();
     pass.lookup = array();
     model.keep = array();
-    model.frozen = array();
+    model.inputs.frozen = array();
     model.noise = array();
     model.path_offsets = array();
     model.path_nodes = array();
     model.path_bits = array();
-    wv_matrix *matrices[] = {&model.inputs, &model.outputs, &model.nodes};
     for (int m = 0; m < 3; m++)
         matrices[m]->shared = array();
 
     wv_tally tally;
-    CHECK(wv_word2vec_train(&model, &pass, &tally) == WV_OK);
+    CHECK(wv_sgd_run(work, &model, &pass, &tally) == WV_OK);
     fwrite(&tally, sizeof tally, 1, stdout);
     for (int m = 0; m < 3; m++)
         if (matrices[m]->shared)
-            fwrite(matrices[m]->shared, sizeof(float) * (size_t)model.stride, (size_t)model.words,
+            fwrite(matrices[m]->shared, sizeof(float) * (size_t)stride, (size_t)model.words,
                    stdout);
     while (block_count)
         free(blocks[--block_count]);

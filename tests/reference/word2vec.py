@@ -34,9 +34,10 @@ def noise_word(table, bits):
 
 class Trainer:
     def __init__(self, plan):
-        self.plan = plan
+        self.plan, self.tables, self.mode = plan, plan.tables, plan.tables.settings
         self.inputs, self.outputs, self.nodes = (
-            None if matrix is None else matrix.shared.astype(np.float64) for matrix in plan[:3]
+            None if matrix is None else matrix.shared.astype(np.float64)
+            for matrix in (plan.inputs, plan.outputs, plan.nodes)
         )
         self.loss, self.predictions, self.words = 0.0, 0, 0
 
@@ -51,8 +52,8 @@ class Trainer:
             for line in lines:
                 for at, (position, _) in enumerate(line):
                     if start <= position < start + plan.chunk:
-                        radius = plan.window
-                        if plan.shrink_windows:
+                        radius = self.mode.window or plan.reach
+                        if self.mode.shrink_windows and self.mode.window:
                             radius = 1 + (next(radii) * radius >> 64)
                         self.train_window([row for _, row in line], at, radius)
         return self
@@ -64,18 +65,18 @@ class Trainer:
                 lines.append([])
             elif (row := self.plan.lookup[word]) >= 0:
                 self.words += 1
-                if bits >> 32 <= self.plan.keep[min(row, len(self.plan.keep) - 1)]:
+                if bits >> 32 <= self.tables.keep[min(row, len(self.tables.keep) - 1)]:
                     lines[-1].append((position, row))
         return lines
 
     def train_window(self, line, at, radius):
-        plan = self.plan
+        plan, frozen = self.plan, self.plan.inputs.frozen
         before = line[max(at - radius, 0) : at]
         context = before[1:] + before[:1] + line[at + 1 : at + radius + 1]
         if not context:
             return
-        free = [plan.frozen is None or not plan.frozen[row] for row in context]
-        if plan.skipgram:
+        free = [plan.inputs.learn and (frozen is None or not frozen[row]) for row in context]
+        if self.mode.sg:
             self.predictions += len(context)
             views = {row: self.inputs[row] for row in context}
             inputs = [views[row] for row in context]
@@ -83,34 +84,37 @@ class Trainer:
             self.learn(inputs, learners, line[at])
             return
         self.predictions += 1
-        hidden = self.inputs[context].sum(0) / (len(context) if plan.cbow_mean else 1)
+        hidden = self.inputs[context].sum(0) / (len(context) if self.mode.cbow_mean else 1)
         error = np.zeros_like(hidden)
         self.learn([hidden], [error], line[at])
         for row in np.array(context)[free]:
-            self.inputs[row] += error / (1 if plan.cbow_mean else len(context))
+            self.inputs[row] += error / (1 if self.mode.cbow_mean else len(context))
 
     def learn(self, inputs, learners, centre):
-        plan = self.plan
         blocks = [slice(c, c + BLOCK) for c in range(0, len(inputs), BLOCK)]
         singles = [slice(c, c + 1) for c in range(len(inputs))]
-        if plan.tree:
-            path = slice(*plan.tree.offsets[centre : centre + 2])
-            rows, labels = plan.tree.nodes[path], 1.0 - plan.tree.bits[path]
+        if self.tables.tree:
+            path = slice(*self.tables.tree.offsets[centre : centre + 2])
+            rows, labels = self.tables.tree.nodes[path], 1.0 - self.tables.tree.bits[path]
             for part in blocks:
                 self.logistic(inputs[part], learners[part], self.nodes, rows, labels, lowest=-6)
-        if plan.softmax:
+        if self.mode.softmax:
             for hidden, learner in zip(inputs, learners, strict=True):
                 self.softmax(hidden, learner, centre)
-        elif plan.negative:
+        elif self.tables.negative:
             rows = None
-            for part in blocks if plan.shared_negatives else singles:
-                if rows is None or not plan.shared_negatives:
-                    drawn = [noise_word(plan.noise, next(self.noise)) for _ in range(plan.negative)]
+            for part in blocks if self.mode.shared_negatives else singles:
+                if rows is None or not self.mode.shared_negatives:
+                    drawn = [
+                        noise_word(self.tables.noise, next(self.noise))
+                        for _ in range(self.tables.negative)
+                    ]
                     rows = [centre, *(row for row in drawn if row != centre)]
                 labels = np.array(rows) == centre
                 self.logistic(inputs[part], learners[part], self.outputs, rows, labels, -np.inf)
 
     def logistic(self, inputs, learners, matrix, rows, labels, lowest):
+        learn = (self.plan.nodes if matrix is self.nodes else self.plan.outputs).learn
         scores = np.array(inputs) @ matrix[rows].T
         agreement = np.where(labels, scores, -scores)
         self.loss += np.logaddexp(0, -agreement).sum()
@@ -123,7 +127,7 @@ class Trainer:
             for k, row in enumerate(rows):
                 for i in pair:
                     errors[i] = errors[i] + gradients[i, k] * matrix[row]
-                    matrix[row] += gradients[i, k] * inputs[i]
+                    matrix[row] += learn * gradients[i, k] * inputs[i]
             for i in pair:
                 learners[i] += errors[i]
             c += len(pair)
@@ -133,5 +137,5 @@ class Trainer:
         self.loss -= np.log(odds[centre] / odds.sum())
         gradient = self.alpha * ((np.arange(len(odds)) == centre) - odds / odds.sum())
         error = gradient @ self.outputs
-        self.outputs += np.outer(gradient, hidden)
+        self.outputs += self.plan.outputs.learn * np.outer(gradient, hidden)
         learner += error

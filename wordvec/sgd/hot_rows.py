@@ -1,6 +1,6 @@
 """Which rows each thread trains a copy of, and how often it merges them.
 
-csrc/word2vec/hot_rows.h gives the reason and the merge.
+csrc/sgd/hot_rows.h gives the reason and the merge.
 """
 
 from typing import NamedTuple
@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec._native.word2vec import TIERS
-from wordvec.base.rows import Matrix, padded_zeros, row_stride
+from wordvec._native.sgd import TIERS
+from wordvec.base.rows import row_stride
 
 HOT_BYTES = 4 << 20  # of one matrix, for each thread; as much again holds the rows' last merge
 LEAST_USES = 1e-3  # for each centre word, of a row that is worth a copy
@@ -27,11 +27,9 @@ MOST_WORKERS = 32  # with more, a copy would be merged at nearly every use, and 
 BUSY_NODE_USES = 15_000
 
 
-class SharedMatrix(NamedTuple):
-    """wv_matrix in csrc/word2vec/train.h."""
+class HotRows(NamedTuple):
+    """As in wv_matrix, in csrc/sgd/sgd.h."""
 
-    shared: Matrix
-    copies: Matrix | None = None
     tiers: tuple[int, ...] = (0,) * TIERS
     halved: int = 0
 
@@ -40,14 +38,12 @@ def most_hot_rows(rows: int, size: int, workers: int) -> int:
     return min(rows, HOT_BYTES // (4 * row_stride(size))) if 1 < workers <= MOST_WORKERS else 0
 
 
-def share(matrix: Matrix, uses: NDArray[np.float64], workers: int, halved: int = 0) -> SharedMatrix:
+def plan(uses: NDArray[np.float64], size: int, workers: int) -> HotRows:
     """Plan the copies of a matrix whose row i is updated uses[i] times for each centre word."""
-    uses = uses[: most_hot_rows(len(uses), matrix.shape[1], workers)]
+    uses = uses[: most_hot_rows(len(uses), size, workers)]
     # A tier is a prefix of the rows, so a row counts as no colder than any after it.
     uses = np.maximum.accumulate(uses[::-1])[::-1]
     uses = uses[uses >= LEAST_USES]
     between_merges = (UNMERGED_BY_TWO if workers == 2 else UNMERGED) / workers
     tiers = tuple(int((uses * 2 ** (tier + 0.5) >= between_merges).sum()) for tier in range(TIERS))
-    return SharedMatrix(
-        matrix, padded_zeros(workers * 2 * tiers[-1], matrix.shape[1]), tiers, halved
-    )
+    return HotRows(tiers)

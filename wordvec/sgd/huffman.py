@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec._native import word2vec as native
+from wordvec._native import sgd as native
 
 
 class Tree(NamedTuple):

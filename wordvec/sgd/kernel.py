@@ -1,20 +1,19 @@
-"""The C kernels of word2vec, with the tables that they need."""
+"""The call into the C kernels, on a model's matrices."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec._native import word2vec as native
+from wordvec._native import sgd, word2vec
 from wordvec.base import machine
-from wordvec.base.rows import Matrix, row_stride
+from wordvec.base.rows import Matrix, padded_zeros, row_stride
 from wordvec.corpus.idfile import LINE_END
 from wordvec.errors import BadValue
-from wordvec.sgd import hot_rows, sampling
-from wordvec.sgd.hot_rows import SharedMatrix
-from wordvec.sgd.huffman import Tree, huffman_tree, node_totals
+from wordvec.sgd.hot_rows import HotRows
+from wordvec.sgd.tables import Tables
 
 MAX_SIZE = 65_536
 MAX_NEGATIVE = 1_000
@@ -28,30 +27,7 @@ _SCAN = 1 << 20
 Ids = NDArray[np.uint32]
 Lookup = NDArray[np.int32]
 
-
-@dataclass
-class Weights:
-    """Matrices from rows.padded_zeros."""
-
-    size: int
-    inputs: Matrix
-    outputs: Matrix | None  # of negative sampling or the full softmax
-    nodes: Matrix | None  # of hierarchical softmax
-
-
-@dataclass(frozen=True)
-class Settings:
-    sg: bool
-    negative: int
-    hs: bool
-    softmax: bool
-    shared_negatives: bool
-    window: int | None  # None is the whole line
-    shrink_windows: bool
-    cbow_mean: bool
-    sample: float  # always a share of the text
-    ns_exponent: float
-    seed: int
+MATRICES = ("vectors", "extra", "outputs", "nodes")  # two of inputs, and two of targets
 
 
 class Tally(NamedTuple):
@@ -61,26 +37,26 @@ class Tally(NamedTuple):
     words: int  # of the vocabulary, before subsampling
 
 
-class Plan(NamedTuple):
-    """One call: the fields of wv_word2vec and wv_pass in csrc/word2vec/train.h."""
+class Operand(NamedTuple):
+    """wv_matrix in csrc/sgd/sgd.h."""
 
-    inputs: SharedMatrix
-    outputs: SharedMatrix | None
-    nodes: SharedMatrix | None
+    shared: Matrix
     size: int
-    negative: int
-    window: int
-    reach: int
-    skipgram: bool
-    softmax: bool
-    shared_negatives: bool
-    shrink_windows: bool
-    cbow_mean: bool
-    keep: NDArray[np.uint32]
     frozen: NDArray[np.bool_] | None
-    noise: NDArray[np.uint32] | None
-    tree: Tree | None
-    longest_path: int
+    learn: bool
+    hot: HotRows = HotRows()
+    copies: Matrix | None = None
+
+
+class Plan(NamedTuple):
+    """One call: wv_model and wv_pass in csrc/sgd/sgd.h."""
+
+    inputs: Operand | None
+    extra: Operand | None
+    outputs: Operand | None
+    nodes: Operand | None
+    tables: Tables
+    reach: int
     ids: Ids
     lookup: Lookup
     chunk: int
@@ -92,26 +68,11 @@ class Plan(NamedTuple):
     epoch: int = 0
     alpha: tuple[float, float] = (0.0, 0.0)
     seconds: float = math.inf
-    learn: bool = False
 
 
 def randomize(inputs: Matrix, size: int, seed: int, first_row: int = 0) -> None:
-    """Give rows their starting values, which depend on the seed and the row's number alone."""
-    native.randomize(inputs, first_row, size, seed % 2**64)
-
-
-def workspace_bytes(words: int, size: int, settings: Settings, workers: int) -> int:
-    """About the most that a Kernel allocates, beside the weights."""
-    matrices = 1 + bool(settings.hs) + bool(settings.negative or settings.softmax)
-    hot = hot_rows.most_hot_rows(words, size, workers)
-    paths = 5 * (words.bit_length() + 2) if settings.hs else 0
-    scores = 20 * workers if settings.softmax else 0
-    return matrices * workers * 2 * hot * 4 * row_stride(size) + words * (64 + paths + scores)
-
-
-def context_words(settings: Settings) -> int:
-    """About how many a centre word has."""
-    return min(settings.window or _SHORT_WINDOW, _SHORT_WINDOW) + 1
+    """Fill `inputs` with the starting values of a model's rows from `first_row` on."""
+    sgd.randomize(inputs, first_row, size, seed % 2**64)
 
 
 def longest_line(ids: Ids) -> int:
@@ -125,61 +86,30 @@ def longest_line(ids: Ids) -> int:
 
 
 class Kernel:
-    """Trains `weights` in place. `counts` and `frozen` have an entry for each row."""
+    """Trains padded `matrices`, named as in MATRICES, in place. It costs nothing to make.
+
+    `frozen` marks rows of "vectors" that stay as they are, and only the matrices named in `learn`
+    change. `examples` is the model's native entry. `target_size` is for targets that are wider
+    than the inputs.
+    """
 
     def __init__(
         self,
-        weights: Weights,
-        counts: NDArray[np.int64],
-        settings: Settings,
-        workers: int,
+        tables: Tables,
+        matrices: Mapping[str, Matrix],
+        seed: int,
         frozen: NDArray[np.bool_] | None = None,
+        *,
+        learn: Container[str] = MATRICES,
+        examples: Callable[[Plan], tuple[int, float, int, int]] = word2vec.train,
+        target_size: int | None = None,
     ) -> None:
-        self._weights, self._settings, self._workers = weights, settings, workers
-        self._frozen = frozen if frozen is not None and frozen.any() else None
+        self.tables, self._matrices, self._seed, self._frozen = tables, matrices, seed, frozen
+        self._learn, self._examples = learn, examples
+        self._target_size = target_size or tables.size
         self._family = machine.cpu_family()
-        self._negative = 0 if settings.softmax else settings.negative
+        self._copies: dict[str, Matrix] = {}
         self._longest_lines: dict[int, tuple[Ids, int]] = {}
-
-        self._keep_chances = sampling.keep_chances(counts, settings.sample)
-        self._keep = sampling.keep_thresholds(self._keep_chances)
-        self._noise = self._noise_chances = self._tree = None
-        self._longest_path = 0
-        if weights.outputs is not None and self._negative:
-            self._noise_chances = sampling.noise_chances(counts, settings.ns_exponent)
-            self._noise = sampling.alias_table(self._noise_chances)
-        if weights.nodes is not None and settings.hs:
-            self._tree = huffman_tree(counts)
-            self._longest_path = int(np.diff(self._tree.offsets).max())
-
-        uses = self.uses(counts)
-        kept = max(float((counts * self._keep_chances).sum()), 1)
-        if settings.softmax:  # every prediction writes to every row, if only a little
-            uses["outputs"] = np.full(len(counts), uses["outputs"].sum())
-        self._inputs = hot_rows.share(weights.inputs, uses["vectors"] / kept, workers)
-        self._outputs = self._nodes = None
-        if weights.outputs is not None and "outputs" in uses:
-            self._outputs = hot_rows.share(weights.outputs, uses["outputs"] / kept, workers)
-        if weights.nodes is not None and "nodes" in uses:
-            halved = 0 if settings.sg else int((uses["nodes"] >= hot_rows.BUSY_NODE_USES).sum())
-            self._nodes = hot_rows.share(weights.nodes, uses["nodes"] / kept, workers, halved)
-
-    def uses(self, counts: NDArray[np.int64]) -> dict[str, NDArray[np.float64]]:
-        """About how often a text with these counts updates each row, by the matrices' names.
-
-        An update by the full softmax counts as much as the row's probability.
-        """
-        centres = counts * self._keep_chances
-        contexts = context_words(self._settings)
-        targets = centres * (contexts if self._settings.sg else 1)
-        uses = {"vectors": centres * contexts}
-        if self._settings.softmax:
-            uses["outputs"] = targets
-        elif self._noise_chances is not None:
-            uses["outputs"] = targets + self._negative * targets.sum() * self._noise_chances
-        if self._tree is not None:
-            uses["nodes"] = node_totals(self._tree, targets)
-        return uses
 
     def train(
         self,
@@ -197,56 +127,50 @@ class Kernel:
         `alpha` is the rate at position 0 and at len(ids). Divergence raises FloatingPointError.
         """
         plan = self.plan(ids, lookup, start, stop)
-        return _run(plan._replace(epoch=epoch, alpha=alpha, seconds=seconds, learn=True))
+        return self.run(plan._replace(epoch=epoch, alpha=alpha, seconds=seconds))
 
     def evaluate(self, ids: Ids, lookup: Lookup) -> Tally:
         """The loss, with the same draws each time. Nothing changes."""
-        plan = self.plan(ids, lookup, 0, len(ids))
-        plan = plan._replace(  # with no hot rows, whose merges would write
-            inputs=SharedMatrix(plan.inputs.shared),
-            outputs=SharedMatrix(plan.outputs.shared) if plan.outputs else None,
-            nodes=SharedMatrix(plan.nodes.shared) if plan.nodes else None,
-            seconds=0.25,  # so that Ctrl-C is served
-        )
+        # In pieces, so that Ctrl-C is served.
+        plan = self.plan(ids, lookup, 0, len(ids), learn=False)._replace(seconds=0.25)
         position, loss, predictions, words = 0, 0.0, 0, 0
         while position < len(ids):
-            piece = _run(plan._replace(start=position))
+            piece = self.run(plan._replace(start=position))
             position, loss = piece.position, loss + piece.loss
             predictions, words = predictions + piece.predictions, words + piece.words
         return Tally(position, loss, predictions, words)
 
-    def plan(self, ids: Ids, lookup: Lookup, start: int, stop: int) -> Plan:
-        settings, reach = self._settings, self._reach(ids)
+    def plan(self, ids: Ids, lookup: Lookup, start: int, stop: int, *, learn: bool = True) -> Plan:
+        reach, stop = self._reach(ids), min(stop, len(ids))
+        chunk = self._chunk(reach)
+        threads = self.tables.workers if stop - start > chunk else 1
+        inputs, extra, outputs, nodes = (self._operand(name, learn, threads) for name in MATRICES)
         return Plan(
-            inputs=self._inputs,
-            outputs=self._outputs,
-            nodes=self._nodes,
-            size=self._weights.size,
-            negative=self._negative,
-            window=settings.window or reach,
-            reach=reach,
-            skipgram=bool(settings.sg),
-            softmax=bool(settings.softmax),
-            shared_negatives=bool(settings.shared_negatives),
-            shrink_windows=bool(settings.shrink_windows and settings.window),
-            cbow_mean=bool(settings.cbow_mean),
-            keep=self._keep,
-            frozen=self._frozen,
-            noise=self._noise,
-            tree=self._tree,
-            longest_path=self._longest_path,
-            ids=ids,
-            lookup=lookup,
-            chunk=self._chunk(reach),
-            seed=settings.seed % 2**64,
-            threads=self._workers,
-            family=self._family,
-            start=start,
-            stop=min(stop, len(ids)),
-        )
+            inputs, extra, outputs, nodes, self.tables, reach, ids, lookup, chunk,
+            self._seed % 2**64, threads, self._family, start, stop,
+        )  # fmt: skip
+
+    def run(self, plan: Plan) -> Tally:
+        try:
+            return Tally(*self._examples(plan))
+        except IndexError:
+            message = "the corpus is damaged: it holds an unknown id; build it again"
+            raise BadValue(message) from None
+
+    def _operand(self, name: str, learn: bool, threads: int) -> Operand | None:
+        if name not in self._matrices:
+            return None
+        size = self.tables.size if name in MATRICES[:2] else self._target_size
+        frozen = self._frozen if name == "vectors" else None
+        operand = Operand(self._matrices[name], size, frozen, learn and name in self._learn)
+        if threads == 1 or not operand.learn or not (hot := self.tables.hot.get(name)):
+            return operand
+        if name not in self._copies:
+            self._copies[name] = padded_zeros(threads * 2 * hot.tiers[-1], size)
+        return operand._replace(hot=hot, copies=self._copies[name])
 
     def _reach(self, ids: Ids) -> int:
-        window = self._settings.window or MAX_WINDOW
+        window = self.tables.settings.window or MAX_WINDOW
         if window <= _SHORT_WINDOW:
             return window
         if id(ids) not in self._longest_lines:
@@ -254,23 +178,17 @@ class Kernel:
         longest = self._longest_lines[id(ids)][1]
         if min(window, longest) > MAX_REACH:
             raise BadValue(
-                f"window={self._settings.window} spans a line of {longest:,} words, and the limit "
-                f"is {MAX_REACH:,}; give a smaller window, or split the line"
+                f"window={self.tables.settings.window} spans a line of {longest:,} words, and the "
+                f"limit is {MAX_REACH:,}; give a smaller window, or split the line"
             )
         return max(min(window, longest), 1)
 
     def _chunk(self, reach: int) -> int:
-        words, stride = self._weights.inputs.shape
-        targets = (words if self._settings.softmax else self._negative + 1) + self._longest_path
-        rows = 2 * reach * targets if self._settings.sg else 2 * reach + targets
+        tables, stride = self.tables, row_stride(self._target_size)
+        targets = tables.words if tables.settings.softmax else tables.negative + 1
+        targets += tables.longest_path
+        rows = 2 * reach * targets if tables.settings.sg else 2 * reach + targets
         chunk = CHUNK
         while chunk > 1 and chunk * rows * stride > _CHUNK_CELLS:
             chunk //= 2
         return chunk
-
-
-def _run(plan: Plan) -> Tally:
-    try:
-        return Tally(*native.train(plan))
-    except IndexError:
-        raise BadValue("the corpus is damaged: it holds an unknown id; build it again") from None

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec._native import word2vec as native
+from wordvec._native import sgd as native
 
 Chances = NDArray[np.float64]
 
@@ -32,7 +32,7 @@ def noise_chances(counts: NDArray[np.int64], exponent: float) -> Chances:
 
 
 def alias_table(chances: Chances) -> NDArray[np.uint32]:
-    """The wv_alias entries of csrc/word2vec/sampler.h."""
+    """The wv_alias entries of csrc/sgd/sampler.h."""
     starts = np.flatnonzero(np.diff(chances, prepend=-1, append=-1))
     table = np.empty((len(starts) - 1, 5), np.uint32)
     native.build_alias(chances[starts[:-1]] * np.diff(starts), starts.astype(np.uint32), table)

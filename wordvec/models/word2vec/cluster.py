@@ -1,6 +1,5 @@
 """Word2Vec on a cluster: each rank trains its own text for a round, and then the changes merge."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -34,8 +33,7 @@ class Word2VecClusterJob(Word2VecJob):
         super().__init__(*arguments)
         self.cluster, self.is_merged = cluster, True
         self._recipe = agreed_recipe(cluster, self.model, super().recipe())
-        seed = self._settings.seed + cluster.rank * _SEED_STEP
-        self._settings = replace(self._settings, seed=seed)
+        self._seed += cluster.rank * _SEED_STEP
         lengths, workers = zip(
             *cluster.gather((self.length, self._options["workers"])), strict=True
         )
@@ -46,7 +44,7 @@ class Word2VecClusterJob(Word2VecJob):
     @cached_property
     def _uses(self) -> steepness.Uses:
         """In an epoch over this text, whose counts need not be the model's."""
-        return self.kernel.uses(counts_by_row(self.corpus, self.lookup, len(self.counts)))
+        return self.kernel.tables.uses(counts_by_row(self.corpus, self.lookup, len(self.counts)))
 
     @cached_property
     def _mergers(self) -> dict[str, Merger]:

@@ -1,6 +1,7 @@
 """One run of a Word2Vec: its weights in the kernels' layout, bound to a corpus."""
 
 import math
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,10 +17,20 @@ from wordvec.models.pretrained import Mask
 from wordvec.models.vocabulary import counts_of
 from wordvec.models.word2vec import limits
 from wordvec.models.word2vec.layout import closed_up, padded
-from wordvec.sgd.kernel import Kernel, Weights
+from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.kernel import Kernel
+from wordvec.sgd.tables import Tables
 
 if TYPE_CHECKING:
     from wordvec.models.word2vec.model import Word2Vec
+
+
+@dataclass
+class Weights:
+    size: int
+    inputs: Matrix
+    outputs: Matrix | None
+    nodes: Matrix | None
 
 
 class Word2VecJob:
@@ -44,7 +55,7 @@ class Word2VecJob:
             self._held_out = held_out, _lookup(model, held_out, "held_out", "give other text")
         if model.softmax:
             limits.check_softmax_time(model, self.epochs, self.counts, corpus, self.lookup)
-        self._options = options
+        self._options, self._seed = options, model.seed
         self._settings = model._kernel_settings(int(self.counts.sum()))
         self.weights = _take_weights(model)
         self._kernel: Kernel | None = None
@@ -54,7 +65,9 @@ class Word2VecJob:
         """Made on first use, so that it sets out from any resumed weights."""
         if self._kernel is None:
             workers = self._options["workers"]
-            self._kernel = Kernel(self.weights, self.counts, self._settings, workers, self.frozen)
+            tree = huffman_tree(self.counts) if self._settings.hs else None
+            tables = Tables(self.counts, self._settings, self.weights.size, workers, tree)
+            self._kernel = Kernel(tables, self._matrices(), self._seed, self.frozen)
         return self._kernel
 
     def advance(self, cursor: Cursor, stop: int, seconds: float) -> Step:

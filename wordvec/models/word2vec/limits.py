@@ -8,7 +8,8 @@ from wordvec.base.rows import row_stride
 from wordvec.corpus import Corpus
 from wordvec.errors import BadValue
 from wordvec.models.word2vec.options import Options
-from wordvec.sgd.kernel import workspace_bytes
+from wordvec.sgd.sampling import keep_chances
+from wordvec.sgd.tables import context_words, workspace_bytes
 
 KEY_BYTES = 150  # a short string, its count, and its places in a list and a dict
 SOFTMAX_DAYS = 1
@@ -38,10 +39,11 @@ def check_softmax_time(
 ) -> None:
     """Each prediction scores every word, and updates both sides: 3 * words * size multiply-adds."""
     known = lookup >= 0
-    threshold = options._kernel_settings(counts.sum()).sample * counts.sum()
-    ratios = threshold / np.maximum(counts[lookup[known]], 1) if threshold else 1
-    kept = (corpus.encoded.counts[known] * np.minimum(np.sqrt(ratios) + ratios, 1)).sum()
-    predictions = kept * (_contexts(options, kept / corpus.total_lines) if options.sg else 1)
+    settings = options._kernel_settings(counts.sum())
+    kept = (
+        corpus.encoded.counts[known] * keep_chances(counts, settings.sample)[lookup[known]]
+    ).sum()
+    predictions = kept * (context_words(settings, kept / corpus.total_lines) if options.sg else 1)
     work = 3.0 * len(counts) * options.vector_size * predictions * epochs
     days = work / (SOFTMAX_RATE * min(options.workers, machine.usable_cores())) / _SECONDS_A_DAY
     if days > SOFTMAX_DAYS:
@@ -49,10 +51,3 @@ def check_softmax_time(
             f"softmax=True scores all {len(counts):,} words at every step, which would take about "
             f"{days:,.1f} days here; use negative=5 or hs=1, or lower max_final_vocab or epochs"
         )
-
-
-def _contexts(options: Options, line_length: float) -> float:
-    """About how many a centre word has."""
-    if options.window is None:
-        return line_length
-    return min(options.window + (1 if options.shrink_windows else options.window), line_length)

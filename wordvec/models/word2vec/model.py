@@ -133,7 +133,7 @@ class Word2Vec(StepwiseModel, Options):
         limits.check_memory(self, len(keys))
 
         inputs = padded(self.wv.vectors if known else None, len(keys), size)
-        randomize(inputs, size, self.seed, known)
+        randomize(inputs[known:], size, self.seed, known)
         copied = None
         if start is not None:
             copied = copy_pretrained(start, keys[known:], inputs[known:], optional=known > 0)

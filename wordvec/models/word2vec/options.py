@@ -6,7 +6,8 @@ from typing import Any
 from wordvec.base import checks
 from wordvec.errors import BadValue
 from wordvec.models.options import CommonOptions
-from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW, Settings
+from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
+from wordvec.sgd.tables import Settings
 
 MAX_NS_EXPONENT = 10  # any 64-bit count to this power is a finite float64
 
@@ -67,7 +68,6 @@ class Options(CommonOptions):
             cbow_mean=bool(self.cbow_mean),
             sample=self.sample * (1 if self.sample < 1 else _COUNT_FACTOR / max(total_count, 1)),
             ns_exponent=self.ns_exponent,
-            seed=self.seed,
         )
 
 

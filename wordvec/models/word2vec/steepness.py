@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from wordvec.base.rows import Matrix
 from wordvec.distributed.damping import Curvature
-from wordvec.sgd.kernel import Settings, context_words
+from wordvec.sgd.tables import Settings, context_words
 
-Uses = dict[str, NDArray[np.float64]]  # from Kernel.uses
+Uses = dict[str, NDArray[np.float64]]  # from Tables.uses
 Samples = dict[str, NDArray[np.intp]]
 
 _SAMPLE = 512  # rows of each side

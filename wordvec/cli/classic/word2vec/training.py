@@ -11,7 +11,9 @@ from wordvec.cli.classic.word2vec.options import Options
 from wordvec.cli.classic.word2vec.vocabulary import LINE_END, Vocabulary, exact_ids
 from wordvec.corpus import ClassicCorpus
 from wordvec.errors import BadValue
-from wordvec.sgd.kernel import Kernel, Settings, Weights, randomize, workspace_bytes
+from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.kernel import Kernel, randomize
+from wordvec.sgd.tables import Settings, Tables, workspace_bytes
 
 STEP_SECONDS = 0.5  # how soon Ctrl-C and the progress line are served
 LAST_RATE = 1e-4  # as a share of the first
@@ -40,18 +42,14 @@ def _train_fast(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options)
         cbow_mean=True,
         sample=options.sample,
         ns_exponent=0.75,
-        seed=options.seed,
     )
     _check_memory(words, options, workspace_bytes(words, size, settings, options.threads))
-    weights = Weights(
-        size,
-        padded_zeros(words, size),
-        padded_zeros(words, size) if options.negative else None,
-        padded_zeros(words - 1, size) if options.hs else None,
-    )
-    randomize(weights.inputs, size, options.seed)
+    used = {"vectors": True, "outputs": options.negative, "nodes": options.hs}
+    matrices = {name: padded_zeros(words, size) for name in used if used[name]}
+    randomize(matrices["vectors"], size, options.seed)
     counts = np.append(0, vocabulary.counts[1:])  # a line end is never a negative sample
-    kernel = Kernel(weights, counts, settings, options.threads)
+    tree = huffman_tree(counts) if options.hs else None
+    kernel = Kernel(Tables(counts, settings, size, options.threads, tree), matrices, options.seed)
 
     def rate(epochs_done: float) -> float:
         return options.alpha * (1 - (1 - LAST_RATE) * epochs_done / epochs)
@@ -72,7 +70,7 @@ def _train_fast(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options)
             position, done = tally.position, done + tally.words
             epochs_done = epoch + min(position / len(ids), 1)
             progress.show(rate(epochs_done), 100 * epochs_done / epochs, done)
-    return weights.inputs[:, :size]
+    return matrices["vectors"][:, :size]
 
 
 def _train_exactly(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options) -> Matrix:

@@ -1,4 +1,4 @@
-#include "word2vec/sampler.h"
+#include "sgd/sampler.h"
 
 #include <stdlib.h>
 

@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+from collections import namedtuple
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +15,13 @@ from wordvec import WordvecError
 from wordvec._native import word2vec as native
 from wordvec.base import machine
 from wordvec.base.rows import padded_zeros
-from wordvec.sgd.kernel import MAX_REACH, Kernel, Settings, Weights, randomize
+from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.kernel import MATRICES, MAX_REACH, Kernel, randomize
+from wordvec.sgd.tables import Settings, Tables
 
 DEFAULTS = Settings(
     sg=True, negative=5, hs=False, softmax=False, shared_negatives=False, window=5,
-    shrink_windows=True, cbow_mean=True, sample=0, ns_exponent=0.75, seed=1,
+    shrink_windows=True, cbow_mean=True, sample=0, ns_exponent=0.75,
 )  # fmt: skip
 OBJECTIVES = {
     "negative": {},
@@ -31,6 +34,16 @@ MODES = [replace(DEFAULTS, sg=sg, **more) for sg in (True, False) for more in OB
 every_mode = pytest.mark.parametrize(
     "mode", MODES, ids=[f"{kind}-{name}" for kind in ("skipgram", "cbow") for name in OBJECTIVES]
 )
+
+
+Weights = namedtuple("Weights", "size inputs outputs nodes")
+
+
+def bind(weights, counts, mode, workers, frozen=None, seed=1, **options):
+    tables = Tables(counts, mode, weights.size, workers, huffman_tree(counts) if mode.hs else None)
+    used = {"vectors": True, "outputs": mode.negative or mode.softmax, "nodes": mode.hs}
+    matrices = {name: m for name, m in zip(used, weights[1:], strict=True) if used[name]}
+    return Kernel(tables, matrices, seed, frozen, **options)
 
 
 def random_weights(words, size, spread=1.0, seed=0):
@@ -63,7 +76,6 @@ def plans(draw):
         shrink_windows=draw(st.booleans()),
         cbow_mean=draw(st.booleans()),
         sample=draw(st.sampled_from([0, 0.05])),
-        seed=seed,
     )
     ids, lookup, counts = random_text(words + 1, draw(st.sampled_from([2, 9, 30, 45])), seed=seed)
     rng = np.random.default_rng(seed)
@@ -71,13 +83,15 @@ def plans(draw):
     frozen = rng.random(words) < draw(st.sampled_from([0, 0.4]))
     spread = draw(st.sampled_from([0.3, 4])) if mode.cbow_mean else 0.3  # 4 saturates some scores
     weights = random_weights(words, size, spread, seed)
-    plan = Kernel(weights, counts[:words], mode, 1, frozen).plan(ids, lookup, 0, len(ids))
+    learn = draw(st.sampled_from([MATRICES] * 3 + [["vectors"], ["outputs"], ["nodes"]]))
+    kernel = bind(weights, counts[:words], mode, 1, frozen, seed, learn=learn)
+    plan = kernel.plan(ids, lookup, 0, len(ids))
     chunk = draw(st.sampled_from([1, 4, 4096]))
-    return plan._replace(chunk=chunk, epoch=seed % 3, alpha=(0.004, 0.001), learn=True)
+    return plan._replace(chunk=chunk, epoch=seed % 3, alpha=(0.004, 0.001))
 
 
 def check_against_numpy(plan, run):
-    matrices = [matrix.shared for matrix in plan[:3] if matrix]
+    matrices = [matrix.shared for matrix in plan[:4] if matrix]
     before = [matrix.copy() for matrix in matrices]
     expected = Trainer(plan).run()
     position, loss, predictions, words = run(plan)
@@ -87,7 +101,7 @@ def check_against_numpy(plan, run):
     for got, want, start in zip(matrices, wanted, before, strict=True):
         tolerance = 1e-4 * np.abs(want - start).max() + 1e-5 * np.abs(start).max()
         np.testing.assert_allclose(got, want, rtol=0, atol=tolerance)
-        assert not got[:, plan.size :].any()
+        assert not got[:, plan.tables.size :].any()
 
 
 @settings(max_examples=120)
@@ -99,17 +113,20 @@ def test_kernels_agree_with_numpy(cpu_family, plan):
 
 def run_in_c(command, family, plan):
     """The other side of tests/c/run_word2vec.c."""
-    matrices = [matrix and matrix.shared for matrix in plan[:3]]
+    tables, mode = plan.tables, plan.tables.settings
+    operands = plan.inputs, plan.outputs, plan.nodes
+    matrices = [operand and operand.shared for operand in operands]
     numbers = [
-        *plan.inputs.shared.shape, plan.size, plan.negative, plan.window, plan.reach,
-        plan.longest_path, len(plan.noise) if plan.negative else 0,
-        plan.skipgram, plan.softmax, plan.shared_negatives, plan.shrink_windows, plan.cbow_mean,
-        len(plan.keep) - 1, len(plan.ids), len(plan.lookup), plan.chunk, plan.seed, plan.epoch,
-        machine.CPU_FAMILIES.index(family),
+        tables.words, tables.negative, mode.window or plan.reach, plan.reach,
+        tables.longest_path, len(tables.noise) if tables.negative else 0,
+        mode.sg, mode.softmax, mode.shared_negatives, bool(mode.shrink_windows and mode.window),
+        mode.cbow_mean, len(tables.keep) - 1, len(plan.ids), len(plan.lookup), plan.chunk,
+        plan.seed, plan.epoch, machine.CPU_FAMILIES.index(family), tables.size,
+        *(bool(operand and operand.learn) for operand in operands),
     ]  # fmt: skip
-    arrays = [np.array(plan.alpha), plan.ids, plan.lookup, plan.keep, plan.frozen, plan.noise]
+    arrays = [np.array(plan.alpha), plan.ids, plan.lookup, tables.keep, plan.inputs.frozen]
     request = struct.pack(f"{len(numbers)}q", *numbers)
-    for array in [*arrays, *(plan.tree or [None] * 3), *matrices]:
+    for array in [*arrays, tables.noise, *(tables.tree or [None] * 3), *matrices]:
         data = b"" if array is None else array.tobytes()
         request += struct.pack("q", len(data)) + data
     reply = subprocess.run(command, input=request, stdout=subprocess.PIPE, check=True).stdout
@@ -141,8 +158,8 @@ def test_the_update_is_the_gradient_of_the_loss(mode):
     weights = random_weights(6, 5, spread=0.5)
     # CBOW gives each context row more than its share, so one context word is all that it gets here.
     ids = ids if mode.sg else np.insert(ids, range(2, 12, 2), LINE_END)
-    plan = Kernel(weights, counts, mode, 1).plan(ids, lookup, 0, len(ids))
-    matrices = [matrix.shared for matrix in plan[:3] if matrix]
+    plan = bind(weights, counts, mode, 1).plan(ids, lookup, 0, len(ids))
+    matrices = [matrix.shared for matrix in plan[:4] if matrix]
     slopes = [np.zeros_like(matrix) for matrix in matrices]
     for matrix, slope in zip(matrices, slopes, strict=True):
         for cell in np.ndindex(6, 5):
@@ -152,7 +169,7 @@ def test_the_update_is_the_gradient_of_the_loss(mode):
                 slope[cell] += native.train(plan)[1] / (2 * step)
             matrix[cell] = value
     before = [matrix.copy() for matrix in matrices]
-    native.train(plan._replace(alpha=(1e-4, 1e-4), learn=True))
+    native.train(plan._replace(alpha=(1e-4, 1e-4)))
     for matrix, start, slope in zip(matrices, before, slopes, strict=True):
         assert np.abs(slope).max() > 0.1
         np.testing.assert_allclose((start - matrix) / 1e-4, slope, atol=0.03 * np.abs(slope).max())
@@ -169,7 +186,7 @@ def test_each_word_is_trained_exactly_once(workers, lines):
     counts = np.zeros(words, np.int64)
     counts[0] = 1  # the one negative
     mode = replace(DEFAULTS, negative=1, window=2, shrink_windows=False)
-    kernel = Kernel(weights, counts, mode, workers, frozen=np.ones(words, bool))
+    kernel = bind(weights, counts, mode, workers, frozen=np.ones(words, bool))
     lookup, position, trained = np.arange(words, dtype=np.int32), 0, 0
     while position < len(ids):
         tally = kernel.train(
@@ -189,7 +206,7 @@ def test_one_thread_does_not_depend_on_where_calls_are_cut(mode):
     for seconds in (np.inf, 0):
         weights, position, calls = random_weights(50, 20, 0.1), 0, 0
         while position < len(ids):
-            kernel = Kernel(weights, counts, replace(mode, sample=0.01), 1)
+            kernel = bind(weights, counts, replace(mode, sample=0.01), 1)
             position = kernel.train(
                 ids, lookup, position, len(ids), epoch=2, alpha=(0.02, 0.01), seconds=seconds
             ).position
@@ -207,9 +224,9 @@ def test_only_cbows_busy_nodes_are_halved_by_merges(sg, count, kept):
     for workers in (1, 2):
         weights = Weights(1, padded_zeros(2, 1), None, padded_zeros(1, 1))
         weights.inputs[:, 0] = 1
-        kernel = Kernel(weights, np.full(2, count), mode, workers)
-        ids, lookup = np.zeros(500, np.uint32), np.arange(2, dtype=np.int32)
-        kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(1e-7, 1e-7))
+        kernel = bind(weights, np.full(2, count), mode, workers)
+        ids, lookup = np.zeros(5000, np.uint32), np.arange(2, dtype=np.int32)
+        kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(1e-8, 1e-8))
         roots.append(weights.nodes[0, 0])
     assert roots[1] / roots[0] == pytest.approx(kept, rel=0.01)
 
@@ -225,7 +242,7 @@ def test_many_threads_learn_as_well_as_one(mode):
     for workers in (1, 16):
         weights = Weights(16, *(padded_zeros(48, 16) for _ in range(3)))
         randomize(weights.inputs, 16, seed=1)
-        kernel = Kernel(weights, np.full(48, 2250), mode, workers)
+        kernel = bind(weights, np.full(48, 2250), mode, workers)
         untrained = kernel.evaluate(ids, lookup).loss
         for epoch, alpha in enumerate([0.05, 0.01, 0.001]):
             kernel.train(ids, lookup, 0, len(ids), epoch=epoch, alpha=(alpha, alpha))
@@ -238,23 +255,39 @@ def test_many_threads_learn_as_well_as_one(mode):
 def test_evaluation_changes_nothing_and_a_wild_rate_is_caught(mode):
     ids, lookup, counts = random_text(30, 9000)
     weights = random_weights(30, 10)
-    kernel, before = Kernel(weights, counts, mode, 2), repr(weights.inputs.tolist())
+    kernel, before = bind(weights, counts, mode, 2), repr(weights.inputs.tolist())
     assert kernel.evaluate(ids, lookup) == pytest.approx(kernel.evaluate(ids, lookup))
     assert repr(weights.inputs.tolist()) == before
     with pytest.raises(FloatingPointError):
         kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(1000, 1000))
 
 
+def test_a_call_of_one_chunk_copies_no_hot_rows():
+    ids, lookup, counts = random_text(30, 9000)
+    kernel = bind(random_weights(30, 10), counts, DEFAULTS, 2)
+    assert kernel.plan(ids, lookup, 0, 100).outputs.copies is None
+    assert len(kernel.plan(ids, lookup, 0, 9000).outputs.copies) == 2 * 2 * 30
+
+
+def test_words_that_are_newer_than_the_tree_have_no_path():
+    ids, lookup, counts = random_text(8, 9000)
+    mode, weights = replace(DEFAULTS, hs=True, negative=0), random_weights(8, 4)
+    tables = Tables(counts, mode, 4, 1, huffman_tree(counts[:5]))
+    kernel = Kernel(tables, {"vectors": weights.inputs, "nodes": weights.nodes[:4]}, seed=1)
+    plan = kernel.plan(ids[:60], lookup, 0, 60)._replace(alpha=(0.01, 0.01))
+    check_against_numpy(plan, native.train)
+
+
 def test_an_id_outside_the_lookup_is_reported():
     ids, lookup, counts = random_text(5, 100)
     ids[50] = 5
     with pytest.raises(WordvecError, match="damaged"):
-        Kernel(random_weights(5, 4), counts, DEFAULTS, 1).evaluate(ids, lookup)
+        bind(random_weights(5, 4), counts, DEFAULTS, 1).evaluate(ids, lookup)
 
 
 def test_a_whole_line_window_is_refused_past_its_limit():
     ids, lookup, counts = random_text(5, MAX_REACH + 1, line_ends=0)
-    kernel = Kernel(random_weights(5, 4), counts, replace(DEFAULTS, window=None), 1)
+    kernel = bind(random_weights(5, 4), counts, replace(DEFAULTS, window=None), 1)
     with pytest.raises(WordvecError, match="10,001 words"):
         kernel.evaluate(ids, lookup)
 
@@ -262,7 +295,7 @@ def test_a_whole_line_window_is_refused_past_its_limit():
 def test_starting_values_are_uniform_and_belong_to_their_rows():
     whole, grown = padded_zeros(400, 50), padded_zeros(400, 50)
     randomize(whole, 50, seed=3)
-    randomize(grown, 50, seed=3, first_row=300)
+    randomize(grown[300:], 50, seed=3, first_row=300)
     assert np.array_equal(grown[300:], whole[300:]) and not grown[:300].any()
     assert not whole[:, 50:].any()
     quantiles = np.quantile(whole[:, :50] * 50, [0, 0.25, 0.5, 0.75, 1])

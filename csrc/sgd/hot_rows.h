@@ -9,24 +9,30 @@
 #pragma once
 #include <string.h>
 
-#include "word2vec/prefetch.h"
-#include "word2vec/train.h"
+#include "sgd/prefetch.h"
+#include "sgd/sgd.h"
 
 typedef struct {
     float *shared, *own;
     float *base; /* each own row as it was at its last merge */
     const int32_t *tiers;
+    const uint8_t *frozen;
     int64_t hot, halved, stride;
+    int width; /* the size, rounded up to whole vectors */
+    bool learn;
 } row_set;
 
-static row_set rows_open(const wv_matrix *matrix, int64_t stride, int thread) {
+static row_set rows_open(const wv_matrix *matrix, int thread) {
     row_set rows = {.shared = matrix->shared,
                     .tiers = matrix->tiers,
+                    .frozen = matrix->frozen,
                     .hot = matrix->tiers[WV_TIERS - 1],
                     .halved = matrix->halved,
-                    .stride = stride};
+                    .stride = matrix->stride,
+                    .width = (matrix->size + WV_LANES - 1) / WV_LANES * WV_LANES,
+                    .learn = matrix->learn};
     if (rows.hot) {
-        int64_t cells = rows.hot * stride;
+        int64_t cells = rows.hot * rows.stride;
         rows.own = matrix->copies + 2 * thread * cells;
         rows.base = rows.own + cells;
         memcpy(rows.own, rows.shared, (size_t)cells * sizeof(float));
@@ -53,13 +59,13 @@ WV_INLINE void merge_row(float *shared, float *own, float *base, float kept, int
     }
 }
 
-static void rows_merge(const row_set *rows, int tier, int width) {
+static void rows_merge(const row_set *rows, int tier) {
     int64_t stride = rows->stride, cells = rows->tiers[tier] * stride, ahead = 3 * stride;
     for (int64_t at = -ahead; at < cells; at += stride) {
         if (at + ahead < cells)
-            prefetch_row(rows->shared + at + ahead, width);
+            prefetch_row(rows->shared + at + ahead, rows->width);
         if (at >= 0)
             merge_row(rows->shared + at, rows->own + at, rows->base + at,
-                      at < rows->halved * stride ? 0.5f : 1, width);
+                      at < rows->halved * stride ? 0.5f : 1, rows->width);
     }
 }

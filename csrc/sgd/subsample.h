@@ -4,7 +4,7 @@
 
 #include "base/ids.h"
 #include "base/random.h"
-#include "word2vec/train.h"
+#include "sgd/sgd.h"
 
 #define LINE_BREAK (-1)
 #define LOOKAHEAD 8 /* entries after the last that prefetching may read */
@@ -16,20 +16,19 @@ typedef struct {
     int before, first, stop, after;
 } kept_words;
 
-static inline size_t kept_capacity(const wv_word2vec *model, const wv_pass *pass) {
+static inline size_t kept_capacity(const wv_model *model, const wv_pass *pass) {
     return (size_t)pass->chunk + 2 * (size_t)model->reach + 2 + LOOKAHEAD;
 }
 
 /* The row of the word at `position`, or -1 for a line end or an unknown word. */
-static inline int32_t row_at(const wv_word2vec *model, const wv_pass *pass, int64_t position) {
+static inline int32_t row_at(const wv_model *model, const wv_pass *pass, int64_t position) {
     uint32_t id = pass->ids[position];
     int32_t row = id < pass->lookup_size ? pass->lookup[id] : -1;
     return row < model->words ? row : -1;
 }
 
 /* A hash of the position decides, so that neighbouring chunks agree on it. */
-static inline bool survives(const wv_word2vec *model, wv_random draws, int64_t position,
-                            int32_t row) {
+static inline bool survives(const wv_model *model, wv_random draws, int64_t position, int32_t row) {
     uint32_t draw = (uint32_t)(wv_random_at(draws, (uint64_t)position) >> 32);
     return (row >= 0) &
            (draw <=
@@ -38,7 +37,7 @@ static inline bool survives(const wv_word2vec *model, wv_random draws, int64_t p
 
 /* Writes up to `reach` survivors from `position` on, and a LINE_BREAK, going by `step` (1 or -1).
  * Returns where the LINE_BREAK is. */
-static int32_t *keep_neighbours(const wv_word2vec *model, const wv_pass *pass, wv_random draws,
+static int32_t *keep_neighbours(const wv_model *model, const wv_pass *pass, wv_random draws,
                                 int64_t position, int step, int wanted, int32_t *to) {
     for (; wanted && position >= 0 && position < pass->length; position += step) {
         if (pass->ids[position] == WV_LINE_END)
@@ -56,9 +55,9 @@ static int32_t *keep_neighbours(const wv_word2vec *model, const wv_pass *pass, w
 
 /* Fills `kept` for positions [start, stop), and returns how many were vocabulary words, or -1 if
  * one held an id that the lookup lacks. */
-static int64_t subsample(const wv_word2vec *shared_model, const wv_pass *shared_pass,
-                         wv_random draws, int64_t start, int64_t stop, kept_words *kept) {
-    const wv_word2vec model = *shared_model; /* copies, which no store below can alias */
+static int64_t subsample(const wv_model *shared_model, const wv_pass *shared_pass, wv_random draws,
+                         int64_t start, int64_t stop, kept_words *kept) {
+    const wv_model model = *shared_model; /* copies, which no store below can alias */
     const wv_pass pass = *shared_pass;
     int32_t *const first = kept->rows + model.reach + 1, *end = first;
     int64_t words = 0;

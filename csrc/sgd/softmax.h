@@ -4,7 +4,7 @@
  * [j is the centre] - p(j).
  */
 #pragma once
-#include "word2vec/worker.h"
+#include "sgd/worker.h"
 
 #define NEGLIGIBLE (-30.0f) /* e^u below this counts as 0, and never becomes a slow subnormal */
 
@@ -36,15 +36,17 @@ static double softmax_gradients(worker *w, int32_t centre) {
     return log(total) + top - own;
 }
 
-static void learn_softmax(worker *w, const predictors *p) {
+static void learn_softmax(worker *w, const example *p) {
     int words = w->model->words;
     for (int j = 0; j < words; j++)
         w->targets[j] = row_of(&w->outputs, j);
     const tile_job job = {w->targets, words, w->width, &(prefetches){0}};
     for (int c = 0; c < p->count; c++) {
         score_targets(1, job, p->inputs + c, w->scores);
-        w->softmax_loss += softmax_gradients(w, *p->centre);
-        if (w->learn)
+        w->softmax_loss += softmax_gradients(w, *p->target);
+        if (w->outputs.learn)
             update_targets(1, job, p->inputs + c, p->learners + c, w->spare, w->scores);
+        else if (w->learn)
+            add_error(job, p->learners[c], w->scores);
     }
 }

@@ -4,13 +4,14 @@
  * and distinct targets that is the original's arithmetic.
  */
 #pragma once
-#include "word2vec/worker.h"
+#include "sgd/worker.h"
 
 typedef struct {
     float *const *rows;
     int count;
     const float *signs; /* in slots; this and `lowest` are as for logistic_gradient */
     float lowest;
+    bool learn;
     prefetches ahead; /* the rows of a later step */
 } target_rows;
 
@@ -36,7 +37,9 @@ WV_INLINE void logistic_step(worker *w, float *const *inputs, float *const *lear
 
     for (c = 0; w->learn && c < count; c++) {
         const float *gradients = scores + c * pitch;
-        if (c + 1 < count && inputs[c] != inputs[c + 1]) {
+        if (!targets->learn) {
+            add_error(job, learners[c], gradients);
+        } else if (c + 1 < count && inputs[c] != inputs[c + 1]) {
             update_targets(2, job, inputs + c, learners + c, w->spare, gradients);
             c++;
         } else {
@@ -47,7 +50,7 @@ WV_INLINE void logistic_step(worker *w, float *const *inputs, float *const *lear
 }
 
 /* All of `p` against the same targets, a block at a time. */
-WV_INLINE void logistic_steps(worker *w, const predictors *p, target_rows *targets) {
+WV_INLINE void logistic_steps(worker *w, const example *p, target_rows *targets) {
     for (int c = 0; c < p->count; c += BLOCK) {
         int count = p->count - c < BLOCK ? p->count - c : BLOCK;
         logistic_step(w, p->inputs + c, p->learners + c, count, targets);

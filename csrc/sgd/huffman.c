@@ -1,4 +1,4 @@
-#include "word2vec/huffman.h"
+#include "sgd/huffman.h"
 
 #include <stdlib.h>
 

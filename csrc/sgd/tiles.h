@@ -6,32 +6,10 @@
 #pragma once
 #include <stdbool.h>
 
-#include "word2vec/prefetch.h"
+#include "sgd/prefetch.h"
 
 #define GROUP 6
 #define SLOT (WV_LANES > 8 ? WV_LANES : 8)
-
-/* Calls tile(count, ...) with `count` as a constant, so that its loops unroll. */
-#define WITH_GROUP_SIZE(count, tile, ...)                                                          \
-    switch (count) {                                                                               \
-    case 1:                                                                                        \
-        tile(1, __VA_ARGS__);                                                                      \
-        break;                                                                                     \
-    case 2:                                                                                        \
-        tile(2, __VA_ARGS__);                                                                      \
-        break;                                                                                     \
-    case 3:                                                                                        \
-        tile(3, __VA_ARGS__);                                                                      \
-        break;                                                                                     \
-    case 4:                                                                                        \
-        tile(4, __VA_ARGS__);                                                                      \
-        break;                                                                                     \
-    case 5:                                                                                        \
-        tile(5, __VA_ARGS__);                                                                      \
-        break;                                                                                     \
-    default:                                                                                       \
-        tile(GROUP, __VA_ARGS__);                                                                  \
-    }
 
 /* The floats that the slots of `targets` targets take. */
 WV_INLINE int slot_floats(int targets) { return (targets + GROUP - 1) / GROUP * SLOT; }
@@ -112,8 +90,8 @@ typedef struct {
 WV_INLINE void score_targets(const int pair, tile_job job, float *const *inputs, float *scores) {
     int pitch = slot_floats(job.count);
     for (; job.count > 0; job.count -= GROUP, job.rows += GROUP, scores += SLOT) {
-        WITH_GROUP_SIZE(job.count, score_tile, pair, inputs, job.rows, job.width, scores, pitch,
-                        job.ahead)
+        WITH_CONSTANT(job.count, GROUP, score_tile, pair, inputs, job.rows, job.width, scores,
+                      pitch, job.ahead);
     }
 }
 
@@ -125,7 +103,16 @@ WV_INLINE void update_targets(const int pair, tile_job job, float *const *inputs
     float *const *from = learners;
     for (; job.count > 0; job.count -= GROUP, job.rows += GROUP, gradients += SLOT, from = spare) {
         float *const *to = job.count > GROUP ? spare : learners;
-        WITH_GROUP_SIZE(job.count, update_tile, pair, inputs, from, to, job.rows, job.width,
-                        gradients, pitch, job.ahead)
+        WITH_CONSTANT(job.count, GROUP, update_tile, pair, inputs, from, to, job.rows, job.width,
+                      gradients, pitch, job.ahead);
+    }
+}
+
+/* What update_targets does to the learner, for targets that do not learn. */
+static void add_error(tile_job job, float *learner, const float *gradients) {
+    for (int k = 0; k < job.count; k++) {
+        vec g = vec_set(gradients[slot_index(k)]);
+        for (int i = 0; i < job.width; i += WV_LANES)
+            vec_store(learner + i, vec_fma(g, vec_load(job.rows[k] + i), vec_load(learner + i)));
     }
 }

@@ -2,41 +2,46 @@
 #pragma once
 #include <stdlib.h>
 
-#include "word2vec/hot_rows.h"
-#include "word2vec/logistic.h"
-#include "word2vec/subsample.h"
-#include "word2vec/tiles.h"
+#include "sgd/hot_rows.h"
+#include "sgd/logistic.h"
+#include "sgd/subsample.h"
+#include "sgd/tiles.h"
 
 #define BLOCK 10        /* inputs whose scores are all taken before any update: a default window */
 #define NOISE_QUEUE 128 /* entries after which the queue of negatives moves back to its start */
 #define NOISE_AHEAD 15  /* negatives between a row's draw and its use */
 #define NOISE_FETCH 10  /* and between its prefetch and its use */
 
-/* What an objective learns from: vectors that each predict the centre word. */
+/* What an objective learns from: vectors that predict a target. */
 typedef struct {
     float **inputs;
     float **learners; /* where each input's error is added */
     int count;
-    const int32_t *centre; /* in the kept words, so that the coming ones can be prefetched */
-} predictors;
+    const int32_t *target; /* followed by LOOKAHEAD coming ones, or -1s, for prefetching */
+} example;
 
 typedef struct {
     loss_sum loss;
     double softmax_loss;
     int64_t scored; /* dot products since `loss` was last cleared */
-    const wv_word2vec *model;
-    bool learn;
+    const wv_model *model;
+    const wv_pass *pass;
+    wv_tally tally;
+    uint64_t centres; /* which time the merges */
+    bool learn;       /* whether any matrix does */
     float alpha;
-    int width; /* the size, rounded up to whole vectors */
-    row_set inputs, outputs, nodes;
+    float lowest_node; /* see hierarchical.h */
+    int width;         /* of the targets' rows */
+    row_set inputs, extra, outputs, nodes;
     int first_tier; /* that has any rows */
     kept_words kept;
-    float **contexts, **learners; /* for each kept word; one array if no row is frozen */
+    float **contexts, **learners; /* for each kept word */
     float **targets;
     float *scores, *signs, *noise_signs;
     float *hidden, *error, *discarded, *spare[2]; /* a row each */
-    wv_random noise_draws;
-    float **noise, **spent_noise; /* a queue of the negatives' rows, and the last one used */
+    wv_random keep_draws, radius_draws, noise_draws;
+    float **noise, **used_noise; /* a queue of the negatives' rows, and the last one used */
+    void *scratch;               /* the model's */
     char *memory;
 } worker;
 
@@ -47,8 +52,8 @@ static void *carve(const worker *w, size_t *used, size_t bytes) {
     return start;
 }
 
-static size_t worker_lay_out(worker *w, const wv_pass *pass) {
-    const wv_word2vec *model = w->model;
+static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
+    const wv_model *model = w->model;
     int targets =
         model->negative + 1 > model->longest_path ? model->negative + 1 : model->longest_path;
     size_t used = 0, slots = (size_t)slot_floats(targets) * sizeof(float);
@@ -56,42 +61,46 @@ static size_t worker_lay_out(worker *w, const wv_pass *pass) {
     size_t softmax_slots = (size_t)slot_floats((int)softmax_words) * sizeof(float);
     float **rows[] = {&w->hidden, &w->error, &w->discarded, &w->spare[0], &w->spare[1]};
     for (size_t r = 0; r < sizeof rows / sizeof *rows; r++)
-        *rows[r] = carve(w, &used, (size_t)model->stride * sizeof(float));
+        *rows[r] = carve(w, &used, (size_t)w->width * sizeof(float));
     w->scores = carve(w, &used, BLOCK * slots + softmax_slots);
     w->signs = carve(w, &used, slots);
     w->noise_signs = carve(w, &used, slots);
     w->targets = carve(w, &used, ((size_t)targets + softmax_words) * sizeof(float *));
-    size_t kept = kept_capacity(model, pass);
+    size_t kept = kept_capacity(model, w->pass);
     w->kept.rows = carve(w, &used, kept * sizeof(int32_t));
     w->contexts = carve(w, &used, kept * sizeof(float *));
-    w->learners = model->frozen ? carve(w, &used, kept * sizeof(float *)) : w->contexts;
+    w->learners = carve(w, &used, kept * sizeof(float *));
     size_t queue = NOISE_QUEUE + 1 + NOISE_AHEAD + (size_t)model->negative;
     w->noise = carve(w, &used, queue * sizeof(float *));
+    w->scratch = carve(w, &used, scratch_bytes);
     return used;
 }
 
 /* False if there is no memory. Otherwise free(w->memory) ends it. */
-static bool worker_open(worker *w, const wv_word2vec *model, const wv_pass *pass, int thread) {
-    *w = (worker){.model = model,
-                  .learn = pass->learn,
-                  .width = (model->size + WV_LANES - 1) / WV_LANES * WV_LANES};
-    size_t bytes = worker_lay_out(w, pass);
+static bool worker_open(worker *w, const wv_call *call, int thread, size_t scratch_bytes) {
+    const wv_model *model = call->model;
+    *w = (worker){
+        .model = model, .pass = call->pass, .first_tier = WV_TIERS, .lowest_node = -SATURATION};
+    const wv_matrix *matrices[] = {&model->inputs, &model->extra, &model->outputs, &model->nodes};
+    row_set *sets[] = {&w->inputs, &w->extra, &w->outputs, &w->nodes};
+    for (int m = 0; m < 4; m++) {
+        *sets[m] = rows_open(matrices[m], thread);
+        w->learn |= sets[m]->learn;
+        w->width = sets[m]->width > w->width ? sets[m]->width : w->width;
+        while (w->first_tier && sets[m]->tiers[w->first_tier - 1])
+            w->first_tier--;
+    }
+    size_t bytes = worker_lay_out(w, scratch_bytes);
     if (!(w->memory = aligned_alloc(64, bytes)))
         return false;
     memset(w->memory, 0, bytes);
-    worker_lay_out(w, pass);
-    w->inputs = rows_open(&model->inputs, model->stride, thread);
-    w->outputs = rows_open(&model->outputs, model->stride, thread);
-    w->nodes = rows_open(&model->nodes, model->stride, thread);
-    for (int t = 0; t < WV_TIERS; t++)
-        w->first_tier += !(w->inputs.tiers[t] || w->outputs.tiers[t] || w->nodes.tiers[t]);
+    worker_lay_out(w, scratch_bytes);
     return true;
 }
 
-static void worker_merge(const worker *w, int tier) {
-    rows_merge(&w->inputs, tier, w->width);
-    rows_merge(&w->outputs, tier, w->width);
-    rows_merge(&w->nodes, tier, w->width);
+/* Where the error of an input row is added. */
+WV_INLINE float *learner_of(const worker *w, const row_set *rows, int64_t row) {
+    return !rows->learn || (rows->frozen && rows->frozen[row]) ? w->discarded : row_of(rows, row);
 }
 
 /* The row of a coming word, for prefetching. A line break gives row 0. */

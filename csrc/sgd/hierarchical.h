@@ -1,13 +1,13 @@
 /* Hierarchical softmax: predict each turn of the centre word's path. Bit 0 has the label 1. */
 #pragma once
-#include "word2vec/step.h"
+#include "sgd/step.h"
 
 #define COLD_NODES 4 /* at the end of a path; those before are likely to be in cache */
 
 /* The cold rows of a coming word's path. Each read depends on the one before, so each is started a
  * word earlier than the next. */
 WV_INLINE prefetches coming_nodes(const worker *w, const int32_t *centre, float **rows) {
-    const wv_word2vec *model = w->model;
+    const wv_model *model = w->model;
     __builtin_prefetch(model->path_offsets + coming(centre, 6));
     const int64_t *later = model->path_offsets + coming(centre, 4);
     __builtin_prefetch(model->path_nodes + later[0]);
@@ -19,12 +19,12 @@ WV_INLINE prefetches coming_nodes(const worker *w, const int32_t *centre, float 
     return (prefetches){rows, COLD_NODES};
 }
 
-static void learn_hierarchical(worker *w, const predictors *p) {
-    const wv_word2vec *model = w->model;
-    int64_t first = model->path_offsets[*p->centre];
-    int length = (int)(model->path_offsets[*p->centre + 1] - first);
+static void learn_hierarchical(worker *w, const example *p) {
+    const wv_model *model = w->model;
+    int64_t first = model->path_offsets[*p->target];
+    int length = (int)(model->path_offsets[*p->target + 1] - first);
     if (!length)
-        return; /* a vocabulary of one word */
+        return; /* the only word, or one that is newer than the tree */
     const int32_t *path = model->path_nodes + first;
     const uint8_t *bits = model->path_bits + first;
     const row_set nodes = w->nodes;
@@ -36,8 +36,9 @@ static void learn_hierarchical(worker *w, const predictors *p) {
             sign[k] = (const float[]){1, -1}[bits[d]];
         }
     }
-    /* The original skips a saturated node even when it is wrong. */
-    target_rows targets = {rows, length, w->signs, -SATURATION, coming_nodes(w, p->centre, cold)};
+    /* The original skips a saturated node even when it is wrong. A model may lower that limit. */
+    target_rows targets = {rows,           length,      w->signs,
+                           w->lowest_node, nodes.learn, coming_nodes(w, p->target, cold)};
     if (p->count == 1)
         logistic_step(w, p->inputs, p->learners, 1, &targets);
     else

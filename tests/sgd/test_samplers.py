@@ -9,11 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, chisquare
 
-from tests.models.word2vec.test_kernel import DEFAULTS
 from tests.reference.word2vec import LINE_END
+from tests.sgd.test_kernel import DEFAULTS, Weights, bind
 from wordvec.base.rows import padded_zeros
 from wordvec.sgd.huffman import huffman_tree
-from wordvec.sgd.kernel import Kernel, Weights
 from wordvec.sgd.sampling import alias_table, noise_chances
 
 UNLIKELY = 1e-4
@@ -27,7 +26,7 @@ def net_targets(ids, counts, **options):
     words, rate = len(counts), 2.0**-40
     weights = Weights(1, padded_zeros(words, 1), padded_zeros(words, 1), None)
     weights.inputs[:, 0] = 1
-    kernel = Kernel(weights, counts, replace(DEFAULTS, **options), 1, np.ones(words, bool))
+    kernel = bind(weights, counts, replace(DEFAULTS, **options), 1, np.ones(words, bool))
     ids, lookup = np.asarray(ids, np.uint32), np.arange(words, dtype=np.int32)
     tally = kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(rate, rate))
     return np.rint(weights.outputs[:, 0] / (rate / 2)), tally
