@@ -1,15 +1,8 @@
 import numpy as np
 import pytest
 
-from wordvec import (
-    BagOfWords,
-    DocumentVectors,
-    KeyedVectors,
-    OneHot,
-    Tfidf,
-    WordvecError,
-    container,
-)
+from wordvec import BagOfWords, DocumentVectors, KeyedVectors, OneHot, Tfidf, WordvecError
+from wordvec.io import container
 
 TEXTS = ["the cat sat", "the cat ran", "a dog ran"]
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +13,17 @@ from wordvec.errors import BadValue, warn
 from wordvec.io.atomic import atomic_write
 from wordvec.io.guards import check_outputs
 
+WEIGHTINGS = ["sklearn", "textbook", "bm25"]
+_option = partial(click.option, show_default=True)
+
 
 def count_or_share(text: str) -> float:
     return int(text) if str(text).isdecimal() else float(text)
 
 
 def _frequency(name: str, default: str, meaning: str) -> Callable[[Any], Any]:
-    return click.option(
-        name,
-        type=count_or_share,
-        default=default,
-        metavar="N",
-        show_default=True,
-        help=f"Drop terms in {meaning} documents than N: a count, or a share such as 0.5.",
-    )
+    text = f"Drop terms in {meaning} documents than N: a count, or a share such as 0.5."
+    return _option(name, type=count_or_share, default=default, metavar="N", help=text)
 
 
 @click.command("tfidf")
@@ -37,34 +35,15 @@ def _frequency(name: str, default: str, meaning: str) -> Callable[[Any], Any]:
     type=click.Path(path_type=Path),
     help="Write NAME.npz (the matrix, with NAME.vocab.json) or NAME.wordvec (the fitted model).",
 )
-@click.option(
-    "-n",
-    "--topn",
-    type=click.IntRange(min=1),
-    default=10,
-    show_default=True,
-    help="Keywords for each document, or results for the query.",
-)
-@click.option(
-    "--weighting",
-    type=click.Choice(["sklearn", "textbook", "bm25"]),
-    default="sklearn",
-    show_default=True,
-    help="The formula.",
-)
+@_option("-n", "--topn", type=click.IntRange(1), default=10, help="Keywords, or results, to list.")
+@_option("--weighting", type=click.Choice(WEIGHTINGS), default="sklearn", help="The formula.")
 @click.option(
     "--smooth-idf/--no-smooth-idf",
     default=None,
     help="Add 1 to document frequencies.  [default: with the sklearn weighting]",
 )
 @click.option("--sublinear-tf", is_flag=True, help="Use 1 + ln(count) in place of the count.")
-@click.option(
-    "--ngram-range",
-    type=(int, int),
-    default=(1, 1),
-    metavar="MIN MAX",
-    help="Words in a term.  [default: 1 1]",
-)
+@_option("--ngram-range", type=(int, int), default=(1, 1), help="Fewest and most words in a term.")
 @_frequency("--min-df", "1", "fewer")
 @_frequency("--max-df", "1.0", "more")
 @click.option("--max-features", type=int, help="Keep only this many of the commonest terms.")
@@ -94,8 +73,9 @@ def command(
       wordvec tfidf lines.txt --weighting bm25 -q "memory leak"
       wordvec tfidf lines.txt --min-df 2 -o matrix.npz
     """
+    from wordvec.corpus import document_corpus
     from wordvec.corpus.files import files_of
-    from wordvec.counts import Tfidf
+    from wordvec.counts.tfidf import Tfidf, top_terms
 
     if output:
         _check_output(output, [*sources, stop_words])
@@ -104,18 +84,19 @@ def command(
         stop_words=_stop_words(stop_words, settings["tokens"]),
         **settings,
     )
+    model.partial_fit([])  # raises for a bad setting, before any text is read
     paths = list(map(Path, sources))
     # One source stays as it was typed: Path("") would be the current folder.
-    text = model._read(paths if len(paths) > 1 else sources[0], model._rule())
-    tally = model._fit_text(text)
-    names = text.corpus.names or range(1, len(text) + 1)
-    if text.corpus.names and len(paths) > 1:  # two folders may hold the same name
+    source = paths if len(paths) > 1 else sources[0]
+    corpus = document_corpus(source, model.tokens, model.encoding, model.workers)
+    names = corpus.names or range(1, len(corpus) + 1)
+    if corpus.names and len(paths) > 1:  # two folders may hold the same name
         names = [file.name for path in paths for file in files_of(path) if file.member]
     if output and output.suffix == ".wordvec":
-        model.save(output)
+        model.fit(corpus).save(output)
         if query is None:
             return
-    rows = model._matrix(text, tally)
+    rows = model.fit_transform(corpus)
     if output and output.suffix == ".npz":
         labels = {"vocabulary": model.get_feature_names_out().tolist(), "documents": list(names)}
         _write_matrix(output, rows, labels)
@@ -125,7 +106,8 @@ def command(
             warn("no document shares a weighted term with the query")
         _print_hits([(names[row], score) for row, score in hits], as_json)
     elif not output:
-        _print_keywords(names, lambda row: model._keywords(rows, row, topn), as_json)
+        name = model.get_feature_names_out().__getitem__
+        _print_keywords(names, lambda row: top_terms(rows, row, name, topn), as_json)
 
 
 def _check_output(output: Path, inputs: list[str | None]) -> None:

@@ -1,6 +1,6 @@
 """Documents as weighted means of word vectors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
 from wordvec.base.rows import Matrix
-from wordvec.corpus import Tokens
 from wordvec.counts import matrix
 from wordvec.counts.estimator import Estimator
 from wordvec.counts.tally import Tally
 from wordvec.counts.terms import Terms
-from wordvec.counts.text import Rule, Text, require_documents
+from wordvec.counts.text import Text
 from wordvec.counts.weights import Weighting
 from wordvec.errors import BadType, BadValue, warn
 from wordvec.io import container
@@ -31,6 +30,7 @@ class _Fit:
     directions: Matrix  # [components, size]: what all documents share, and SIF removes
 
 
+@dataclass(eq=False, repr=False)
 class DocumentVectors(Estimator):
     """A dense row for each document: the weighted mean of its words' vectors.
 
@@ -40,49 +40,33 @@ class DocumentVectors(Estimator):
     """
 
     vectors: KeyedVectors
-    weighting: str
-    tokens: Any
-    encoding: str
-    stop_words: Any
-    a: float
-    components: int
-    norm: str | None
-    workers: int | None
-    _fit: _Fit | None = None
-
-    def __init__(
-        self,
-        vectors: KeyedVectors,
-        *,
-        weighting: str = "mean",
-        tokens: Tokens = "words",
-        encoding: str = "utf-8",
-        stop_words: Any = None,
-        a: float = 1e-3,
-        components: int = 1,
-        norm: str | None = None,
-        workers: int | None = None,
-    ) -> None:
-        self._store(locals())
+    _: KW_ONLY
+    weighting: str = "mean"
+    a: float = 1e-3
+    components: int = 1
+    norm: str | None = None
+    _fit: _Fit | None = field(default=None, init=False)
 
     def fit(self, source: Any, y: object = None) -> Self:
         """Learn how common each word is, and for SIF the directions to remove."""
-        self._fit_text(self._read(source, self._rule()))
+        self._fit, _ = self._fit_text(self._read(source))
         return self
 
     def fit_transform(self, source: Any, y: object = None) -> Matrix:
         """fit(), then transform(), reading the source once."""
-        text = self._read(source, self._rule())
-        means = self._fit_text(text)
-        return self._finish(self._means(text, self._fit) if means is None else means)
+        text = self._read(source)
+        fit, means = self._fit_text(text)
+        rows, self._fit = self._finish(self._means(text, fit) if means is None else means, fit), fit
+        return rows
 
     def transform(self, source: Any) -> Matrix:
         """The documents as a float32 array, [documents, vector_size]."""
         self._check()
         if not self.__sklearn_is_fitted__():
             raise self._not_fitted()
-        text = self._read(source, self._fit.tally.rule if self._fit else self._rule())
-        return self._finish(self._means(text, self._fit))
+        fit = self._fit
+        text = self._read(source, fit.tally.rule if fit else None)
+        return self._finish(self._means(text, fit), fit)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """A name for each column, as scikit-learn would form it."""
@@ -126,28 +110,19 @@ class DocumentVectors(Estimator):
         most = self.vectors.vector_size - 1 if self.weighting == "sif" else None
         checks.integer("components", self.components, 0, most)
 
-    def _rule(self) -> Rule:
-        return Rule.checked(self.tokens, (1, 1), self.stop_words)
-
-    def _read(self, source: Any, rule: Rule) -> Text:
-        self._check()
-        return Text(source, rule, self.encoding, self.workers)
-
-    def _fit_text(self, text: Text) -> Matrix | None:
-        """Returns the documents' means, if fitting needed them."""
-        require_documents(text)
+    def _fit_text(self, text: Text) -> tuple[_Fit, Matrix | None]:
+        """The fit, and the documents' means if it needed them."""
+        text.check_not_empty()
         words = (key for key in text.keys if key not in text.rule.stop_words)
         if all(self.vectors._row(key) is None for key in words):
             raise BadValue(f"no term is left: {_no_vectors(text)}")
-        if text.rule.stop_words:
-            text.warn_of_other_spellings("stop_words", text.rule.stop_words)
+        text.warn_of_other_spellings("stop_words", text.rule.stop_words)
         size = self.vectors.vector_size
         fit, means = _Fit(Tally.of_all_terms(text), np.empty((0, size), np.float32)), None
         if self.weighting == "sif" and self.components:
             means = self._means(text, fit)
             fit = replace(fit, directions=_common_directions(means, self.components))
-        self._fit = fit
-        return means
+        return fit, means
 
     def _word_weights(self, words: list[Any], fit: _Fit | None) -> NDArray[np.float64]:
         if fit is None or self.weighting == "mean":
@@ -175,9 +150,8 @@ class DocumentVectors(Estimator):
             # SIF divides by the number of words, not by their weight.
             totals = bags.row_sums(bags.values if self.weighting == "sif" else weights)
             shares = (weights / bags.spread(totals)).astype(np.float32)
-            return (
-                csr_matrix((shares, bags.columns, bags.offsets), (len(totals), len(table))) @ table
-            )
+            shape = len(totals), len(table)
+            return csr_matrix((shares, bags.columns, bags.offsets), shape) @ table
 
         means, start = np.empty((len(text), size), np.float32), 0
         for part in matrix.count(text, terms, finish):
@@ -185,9 +159,9 @@ class DocumentVectors(Estimator):
             start += len(part)
         return means
 
-    def _finish(self, means: Matrix) -> Matrix:
-        if self._fit and self.weighting == "sif":
-            directions = self._fit.directions
+    def _finish(self, means: Matrix, fit: _Fit | None) -> Matrix:
+        if fit and self.weighting == "sif":
+            directions = fit.directions
             if directions.shape[1:] != means.shape[1:]:
                 raise BadValue("the vectors' size changed since the fit; call fit() again")
             for block in cosine.row_blocks(*means.shape):

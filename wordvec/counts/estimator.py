@@ -2,14 +2,15 @@
 
 import inspect
 import reprlib
-from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 
 from wordvec.base import checks
-from wordvec.counts.text import sort_keys
+from wordvec.corpus import Tokens
+from wordvec.counts.text import Rule, Text, sort_keys
 from wordvec.errors import BadType, BadValue
 from wordvec.vectors.store import plain_key
 
@@ -18,16 +19,20 @@ class NotFitted(BadValue, AttributeError):
     """Also an AttributeError, so that hasattr() of a learnt attribute is False."""
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Estimator:
-    """__init__ only stores its arguments, under their names. They are checked when used."""
+    """Base of the estimators of text. Their fields are their parameters, checked when used."""
 
-    def _store(self, arguments: Mapping[str, Any]) -> None:
-        for name in self._defaults():
-            setattr(self, name, arguments[name])
+    tokens: Tokens = "words"
+    encoding: str = "utf-8"
+    stop_words: Any = None
+    workers: int | None = None
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
-        return {name: p.default for name, p in inspect.signature(cls).parameters.items()}
+        """The parameters' defaults, the class's own before the inherited ones."""
+        own, found = inspect.get_annotations(cls), inspect.signature(cls).parameters
+        return {name: found[name].default for name in sorted(found, key=lambda n: n not in own)}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments."""
@@ -63,19 +68,27 @@ class Estimator:
             input_tags=InputTags(two_d_array=False, string=True),
         )
 
+    def _check(self) -> None:
+        """Raise for a bad parameter, before any text is read."""
+
+    def _rule(self) -> Rule:
+        return Rule.checked(self.tokens, getattr(self, "ngram_range", (1, 1)), self.stop_words)
+
+    def _read(self, source: Any, rule: Rule | None = None) -> Text:
+        self._check()
+        return Text(source, rule or self._rule(), self.encoding, self.workers)
+
     def _not_fitted(self) -> NotFitted:
         return NotFitted(f"this {type(self).__name__} is not fitted; call fit() first")
 
     def _stored_params(self, *left_out: str) -> dict[str, Any]:
-        """The arguments as JSON. The thread count belongs to a machine, and is not kept."""
-        return {
-            name: _plain(name, value)
-            for name, value in self.get_params().items()
-            if name not in ("workers", *left_out)
-        }
+        """The parameters as JSON."""
+        left_out += ("workers",) if self.workers is None else ()
+        return {n: plain(n, value) for n, value in self.get_params().items() if n not in left_out}
 
 
-def _plain(name: str, value: Any) -> Any:
+def plain(name: str, value: Any) -> Any:
+    """A parameter's value as JSON."""
     if name == "dtype":
         return np.dtype(value).name
     if isinstance(value, np.generic):

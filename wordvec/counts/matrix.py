@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from wordvec.counts.terms import Terms
 from wordvec.counts.text import Text
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
-
+Csr = Any  # scipy.sparse.csr_matrix; SciPy is imported only where it is used
 T = TypeVar("T")
 
 MOST_INT32 = 2**31 - 1
@@ -56,7 +54,7 @@ def count(text: Text, terms: Terms, finish: Callable[[Bags], T]) -> Iterator[T]:
         yield from pool.map(work, batches)
 
 
-def stack(parts: Iterable[Bags], text: Text, terms: Terms, dtype: np.dtype[Any]) -> "csr_matrix":
+def stack(parts: Iterable[Bags], text: Text, terms: Terms, dtype: DTypeLike) -> Csr:
     """The parts' rows as one matrix. Each part is let go at once, so nothing is held twice."""
     from scipy.sparse import csr_matrix
 

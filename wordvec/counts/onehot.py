@@ -1,19 +1,13 @@
 """Tokens as unit vectors."""
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
-from wordvec.corpus import Tokens
 from wordvec.counts import matrix
 from wordvec.counts.tally import Tally
 from wordvec.counts.terms import Terms
 from wordvec.counts.text import STOP_WORD, Rule, Text
 from wordvec.counts.vectorizer import Vectorizer
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
 
 class OneHot(Vectorizer):
@@ -25,23 +19,7 @@ class OneHot(Vectorizer):
 
     _KIND = "one-hot"
 
-    def __init__(
-        self,
-        *,
-        tokens: Tokens = "words",
-        encoding: str = "utf-8",
-        ngram_range: tuple[int, int] = (1, 1),
-        stop_words: Any = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: Any = None,
-        dtype: DTypeLike = np.int64,
-        workers: int | None = None,
-    ) -> None:
-        self._store(locals())
-
-    def _matrix(self, text: Text, tally: Tally) -> "csr_matrix":
+    def _matrix(self, text: Text, tally: Tally) -> matrix.Csr:
         terms = tally.terms
         end = len(terms.words) + 1  # past every word's number, and the unknown words'
         lookup = np.append(terms.lookup(text), np.int32(end))

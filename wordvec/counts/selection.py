@@ -32,16 +32,27 @@ class Selection:
         most = None if max_features is None else checks.integer("max_features", max_features)
         return cls(_bound("min_df", min_df), _bound("max_df", max_df), most, by_documents, dtype)
 
+    @property
+    def is_local(self) -> bool:
+        """Whether a term's own document frequency decides if it is a column."""
+        counted = isinstance(self.max_df, int) or self.max_df == 1
+        return counted and isinstance(self.min_df, int) and self.max_features is None
+
+    def keeps(self, frequencies: Any, documents: int = 2**62) -> Any:
+        """Which document frequencies pass. A local selection needs no number of documents."""
+        least, most = self.bounds(documents)
+        return (frequencies >= max(least, 1)) & (frequencies <= most)
+
+    def bounds(self, documents: int) -> list[float]:
+        return [n if isinstance(n, int) else n * documents for n in (self.min_df, self.max_df)]
+
     def apply(self, tally: Tally) -> Tally:
         """The tally of the chosen terms: the same object if that is all of them."""
-        require_terms(tally)
-        least, most = (
-            bound if isinstance(bound, int) else bound * tally.documents
-            for bound in (self.min_df, self.max_df)
-        )
-        kept = np.flatnonzero((tally.frequencies >= least) & (tally.frequencies <= most))
+        if not len(tally.terms):
+            raise BadValue(f"no term is left: {_why_no_terms(tally)}")
+        kept = np.flatnonzero(self.keeps(tally.frequencies, tally.documents))
         if not len(kept):
-            raise BadValue(self._why_none(tally, least, most))
+            raise BadValue(f"no term is left: {self._why_none(tally)}")
         if self.max_features is not None and len(kept) > self.max_features:
             counts = (tally.frequencies if self.by_documents else tally.occurrences)[kept]
             if tally.rule.tokens == "sklearn":
@@ -53,28 +64,23 @@ class Selection:
             kept = np.sort(kept[order[: self.max_features]])
         return tally if len(kept) == len(tally.terms) else tally.take(kept)
 
-    def _why_none(self, tally: Tally, least: float, most: float) -> str:
+    def _why_none(self, tally: Tally) -> str:
+        least, most = self.bounds(tally.documents)
         rarest, commonest = tally.frequencies.min(), tally.frequencies.max()
         of_all = f"of the {tally.documents:,} documents"
         if commonest < least:
-            cause = f"the commonest is in {commonest:,} {of_all}; lower min_df={self.min_df}"
-        elif rarest > most:
-            cause = f"the rarest is in {rarest:,} {of_all}; raise max_df={self.max_df}"
-        else:
-            cause = (
-                f"none is in at least {least:g} and at most {most:g} {of_all}; "
-                f"lower min_df={self.min_df} or raise max_df={self.max_df}"
-            )
-        return f"no term is left: {cause}"
+            return f"the commonest is in {commonest:,} {of_all}; lower min_df={self.min_df}"
+        if rarest > most:
+            return f"the rarest is in {rarest:,} {of_all}; raise max_df={self.max_df}"
+        return (
+            f"none is in at least {least:g} and at most {most:g} {of_all}; "
+            f"lower min_df={self.min_df} or raise max_df={self.max_df}"
+        )
 
 
-def require_terms(tally: Tally) -> None:
-    if len(tally.terms):
-        return
+def _why_no_terms(tally: Tally) -> str:
     if tally.length:
-        cause = f"no document has {tally.rule.shortest} words; lower the start of ngram_range"
-    elif tally.terms.words:
-        cause = "every word is a stop word; shorten stop_words"
-    else:
-        cause = f"tokens={tally.rule.tokens!r} finds no word; check the source, or change tokens"
-    raise BadValue(f"no term is left: {cause}")
+        return f"no document has {tally.rule.shortest} words; lower the start of ngram_range"
+    if tally.terms.words:
+        return "every word is a stop word; shorten stop_words"
+    return f"tokens={tally.rule.tokens!r} finds no word; check the source, or change tokens"

@@ -1,6 +1,6 @@
 """What fitting learns: the terms, and how common each is."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -10,12 +10,14 @@ from wordvec._native.counts import Survey
 from wordvec.base import machine
 from wordvec.base.keys import pack_keys, unpack_keys
 from wordvec.counts import matrix
+from wordvec.counts.estimator import plain
 from wordvec.counts.terms import NO_WORD, Terms, gram_order
 from wordvec.counts.text import BATCH_IDS, Rule, Text, sort_keys
-from wordvec.errors import BadValue, TooLarge
+from wordvec.errors import TooLarge
 from wordvec.io import container
 
 MAX_TERMS = 2_000_000_000
+ARRAYS = "word_bytes", "word_offsets", "terms", "term_occurrences", "term_documents"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +32,10 @@ class Tally:
     @classmethod
     def of_all_terms(cls, text: Text) -> Self:
         """Every term of the text, in sorted order."""
-        rule, words = text.rule, text.keys
-        if rule.longest > 1 and (spaced := next((w for w in words if " " in str(w)), None)):
-            raise BadValue(
-                f"the token {spaced!r} holds a space, so it could not be told from an n-gram; "
-                "join its parts with '_', or use ngram_range=(1, 1)"
-            )
         grams, occurrences, frequencies = _survey(text)
-        order = gram_order(grams, len(words))
-        terms = Terms(words, grams[order])
-        return cls(rule, terms, occurrences[order], frequencies[order], len(text), text.length)
+        order = gram_order(grams, len(text.keys))
+        terms = Terms(text.keys, grams[order])
+        return cls(text.rule, terms, occurrences[order], frequencies[order], len(text), text.length)
 
     @classmethod
     def of_terms(cls, text: Text, terms: Terms) -> Self:
@@ -49,72 +45,48 @@ class Tally:
             np.add.at(frequencies, bags.columns, 1)
         return cls(text.rule, terms, occurrences, frequencies, len(text), text.length)
 
-    def plus(self, other: "Tally") -> Self:
-        """The tally of both texts. Both have the same terms, or both are in sorted order."""
-        both = replace(
-            self, documents=self.documents + other.documents, length=self.length + other.length
-        )
-        if other.terms is self.terms:
-            occurrences = self.occurrences + other.occurrences
-            frequencies = self.frequencies + other.frequencies
-            return replace(both, occurrences=occurrences, frequencies=frequencies)
-        words = sort_keys(dict.fromkeys(self.terms.words + other.terms.words))
-        numbers = {word: number for number, word in enumerate(words)}
-        grams = np.concatenate(
-            [
-                terms.renumbered(np.array([numbers[word] for word in terms.words]))
-                for terms in (self.terms, other.terms)
-            ]
-        )
-        order = gram_order(grams, len(words))
-        grams = grams[order]
-        firsts = np.flatnonzero(np.diff(grams, axis=0, prepend=np.int32(NO_WORD)).any(axis=1))
+    def counts_of(self, terms: Terms) -> "Tally":
+        """The same documents' counts of other terms."""
+        if terms is self.terms:
+            return self
+        columns = self.terms.find(terms)
+        counts, known = np.zeros((2, len(terms)), np.int64), columns >= 0
+        counts[:, known] = self.occurrences[columns[known]], self.frequencies[columns[known]]
+        return Tally(self.rule, terms, counts[0], counts[1], self.documents, self.length)
 
-        def added(*counts: NDArray[np.int64]) -> NDArray[np.int64]:
-            return np.add.reduceat(np.concatenate(counts)[order], firsts)
+    def plus(self, other: "Tally") -> "Tally":
+        """The tally of both texts: in the same terms if they share them, or else sorted."""
+        terms, places = self.terms.union(other.terms)
+        occurrences, frequencies = np.zeros((2, len(terms)), np.int64)
+        for tally, columns in zip((self, other), places, strict=True):
+            occurrences[columns] += tally.occurrences
+            frequencies[columns] += tally.frequencies
+        documents, length = self.documents + other.documents, self.length + other.length
+        return Tally(self.rule, terms, occurrences, frequencies, documents, length)
 
-        return replace(
-            both,
-            terms=Terms(words, grams[firsts]),
-            occurrences=added(self.occurrences, other.occurrences),
-            frequencies=added(self.frequencies, other.frequencies),
-        )
-
-    def take(self, columns: NDArray[np.intp]) -> Self:
-        return replace(
-            self,
-            terms=self.terms.take(columns),
-            occurrences=self.occurrences[columns],
-            frequencies=self.frequencies[columns],
-        )
+    def take(self, columns: NDArray[np.intp]) -> "Tally":
+        counts = self.occurrences[columns], self.frequencies[columns]
+        return Tally(self.rule, self.terms.take(columns), *counts, self.documents, self.length)
 
     def packed(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """The info and the arrays of a native file."""
         info = {
-            "tokens": self.rule.tokens,
+            "tokens": plain("tokens", self.rule.tokens),
             "ngram_range": [self.rule.shortest, self.rule.longest],
             "stop_words": sort_keys(self.rule.stop_words),
             "documents": self.documents,
             "length": self.length,
         }
-        word_bytes, word_offsets = pack_keys(self.terms.words)
-        return info, {
-            "word_bytes": word_bytes,
-            "word_offsets": word_offsets,
-            "terms": self.terms.grams,
-            "term_occurrences": self.occurrences,
-            "term_documents": self.frequencies,
-        }
+        arrays = *pack_keys(self.terms.words), self.terms.grams, self.occurrences, self.frequencies
+        return info, dict(zip(ARRAYS, arrays, strict=True))
 
     @classmethod
     def unpacked(cls, stored: container.Stored) -> Self:
         """The inverse of `packed`, for use inside container.damage_errors."""
-        info, arrays = stored.info["tally"], stored.arrays
+        info, arrays = stored.info["tally"], [stored.arrays[name] for name in ARRAYS]
         rule = Rule.checked(info["tokens"], info["ngram_range"], info["stop_words"])
-        words = unpack_keys(arrays["word_bytes"], arrays["word_offsets"])
-        grams = arrays["terms"].astype(np.int32)
-        occurrences = arrays["term_occurrences"].astype(np.int64)
-        frequencies = arrays["term_documents"].astype(np.int64)
+        words, grams = unpack_keys(*arrays[:2]), arrays[2].astype(np.int32)
+        occurrences, frequencies = (array.astype(np.int64) for array in arrays[3:])
         documents, length = int(info["documents"]), int(info["length"])
         if not (
             grams.shape == (len(occurrences), rule.longest)

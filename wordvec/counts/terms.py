@@ -1,5 +1,6 @@
 """A vocabulary of words and n-grams, held as word numbers. Names are made only when asked for."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ class Terms:
     @classmethod
     def fixed(cls, vocabulary: Any, rule: Rule) -> Self:
         """The terms that a user gave as `vocabulary`, in their order."""
-        names = _given_names(vocabulary)
+        names = given_names(vocabulary)
         numbers: dict[Key, int] = {}
         grams = np.full((len(names), rule.longest), NO_WORD, np.int32)
         if rule.longest > 1:
@@ -79,8 +80,36 @@ class Terms:
         """The text's ids -> these words' numbers."""
         return text.lookup(None if self.words is text.keys else self.numbers)
 
+    def find(self, other: "Terms") -> NDArray[np.int32]:
+        """The column here of each of the other's terms, or -1."""
+        grams = other.renumbered([self.numbers.get(word, len(self.words)) for word in other.words])
+        words, longest = np.append(grams, grams[:1]), grams.shape[1]
+        found = [self.index.find(words, n + 1)[: grams.size : longest] for n in range(longest)]
+        return np.choose((grams != NO_WORD).sum(axis=1) - 1, found)
+
+    def ranks(self, other: "Terms") -> list[int]:
+        """How many of these terms, which are sorted, come before each of the other's."""
+        keys = map(other.sort_key, range(len(other)))
+        return [bisect_left(range(len(self)), key, key=self.sort_key) for key in keys]
+
+    def sort_key(self, column: int) -> list[tuple[bool, Key]]:
+        words = [self.words[number] for number in self.grams[column].tolist() if number != NO_WORD]
+        return [(isinstance(word, str), word) for word in words]
+
+    def union(self, other: "Terms") -> tuple["Terms", list[Any]]:
+        """The terms of both, sorted unless they are the same object, and the columns of each."""
+        if other is self:
+            return self, [slice(None)] * 2
+        words = sort_keys(dict.fromkeys(self.words + other.words))
+        numbers = {word: number for number, word in enumerate(words)}
+        grams = np.concatenate([t.renumbered([numbers[w] for w in t.words]) for t in (self, other)])
+        order, columns = gram_order(grams, len(words)), np.empty(len(grams), np.intp)
+        is_new = np.diff(grams[order], axis=0, prepend=np.int32(NO_WORD)).any(axis=1)
+        columns[order] = np.cumsum(is_new) - 1
+        return Terms(words, grams[order[is_new]]), np.split(columns, [len(self)])
+
     def name(self, column: int) -> Key:
-        words = [self.words[number] for number in self.grams[column] if number != NO_WORD]
+        words = [word for _, word in self.sort_key(column)]
         return words[0] if len(words) == 1 else " ".join(map(str, words))
 
     def names(self) -> NDArray[np.object_]:
@@ -93,7 +122,7 @@ class Terms:
                 names[longer] += spaced[column[longer]]
         return names
 
-    def renumbered(self, numbers: NDArray[Any]) -> NDArray[np.int32]:
+    def renumbered(self, numbers: Any) -> NDArray[np.int32]:
         """The grams, with numbers[w] in place of each word w."""
         return np.append(numbers, NO_WORD).astype(np.int32)[self.grams]
 
@@ -106,7 +135,7 @@ class Terms:
         return Terms(words, taken.renumbered(np.cumsum(used[:-1]) - 1))
 
 
-def _given_names(vocabulary: Any) -> list[Key]:
+def given_names(vocabulary: Any) -> list[Key]:
     if isinstance(vocabulary, str | bytes | Iterator) or not isinstance(vocabulary, Iterable):
         raise BadType(
             "vocabulary must be a list of terms or a dict of terms to columns, "

@@ -23,10 +23,8 @@ BATCH_DOCUMENTS = 1 << 13
 def sort_keys(keys: Iterable[Key]) -> list[Key]:
     """Integers by value, then strings by code point."""
     keys = list(keys)
-    return [
-        *sorted(key for key in keys if not isinstance(key, str)),
-        *sorted(key for key in keys if isinstance(key, str)),
-    ]
+    texts = sorted(key for key in keys if isinstance(key, str))
+    return [*sorted(key for key in keys if not isinstance(key, str)), *texts]
 
 
 @dataclass(frozen=True)
@@ -45,24 +43,17 @@ class Rule:
             raise BadType(f"ngram_range must be a pair such as (1, 2), not {ngram_range!r}")
         shortest = checks.integer("the start of ngram_range", ngram_range[0], 1, MAX_NGRAM)
         longest = checks.integer("the end of ngram_range", ngram_range[1], shortest, MAX_NGRAM)
-        stopped = _stop_words(stop_words)
-        return cls(
-            tokens, shortest, longest, frozenset(map(str if longest > 1 else plain_key, stopped))
-        )
+        stopped = map(str if longest > 1 else plain_key, _stop_words(stop_words))
+        return cls(tokens, shortest, longest, frozenset(stopped))
 
     def split(self, document: Any) -> list[Any]:
         """The tokens of one document: a string, or tokens already."""
         if isinstance(document, str):
             return tokenizer(self.tokens)(document)
-        if (
-            isinstance(document, bytes)
-            or _is_matrix(document)
-            or not isinstance(document, Iterable)
-        ):
-            raise BadType(
-                f"a document must be a string or a list of tokens, not {type(document).__name__}"
-            )
-        return list(document)
+        if isinstance(document, Iterable) and not (type(document) is bytes or _is_matrix(document)):
+            return list(document)
+        kind = type(document).__name__
+        raise BadType(f"a document must be a string or a list of tokens, not {kind}")
 
 
 def _stop_words(given: Any) -> Iterable[Any]:
@@ -146,14 +137,14 @@ class Text:
 
     def warn_of_other_spellings(self, option: str, words: Iterable[Key]) -> None:
         """Tell of words such as "The" or "don't", which the text holds only as other tokens."""
-        wanted, present, split = set(words), set(self.keys), tokenizer(self.rule.tokens)
-        present_unasked = present - wanted
+        wanted, split = set(words), tokenizer(self.rule.tokens)
+        present = set(self.keys if wanted else ())
         missed = sorted(
             word
             for word in wanted - present
             if isinstance(word, str)
             and present.issuperset(parts := split(word))
-            and present_unasked.intersection(parts)
+            and not wanted.issuperset(parts)
         )
         if missed:
             cure = "raise ngram_range, " if option == "vocabulary" and " " in missed[0] else ""
@@ -163,7 +154,6 @@ class Text:
                 f"{cure}write them as they are split, or choose other tokens"
             )
 
-
-def require_documents(text: Text) -> None:
-    if not len(text):
-        raise BadValue("the source holds no documents; give a source with at least one")
+    def check_not_empty(self) -> None:
+        if not len(self):
+            raise BadValue("the source holds no documents; give a source with at least one")

@@ -1,13 +1,14 @@
 """TF-IDF and BM25, with keywords and search."""
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks
-from wordvec.corpus import Tokens
 from wordvec.counts import matrix
+from wordvec.counts.fit import Fit
 from wordvec.counts.tally import Tally
 from wordvec.counts.text import Text
 from wordvec.counts.vectorizer import Vectorizer
@@ -15,10 +16,8 @@ from wordvec.counts.weights import NORMS, WEIGHTINGS, Weighting
 from wordvec.errors import BadValue, warn
 from wordvec.search import neighbours
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_matrix
 
-
+@dataclass(kw_only=True, eq=False, repr=False)
 class Tfidf(Vectorizer):
     """A row for each document, weighting each term by its count there and its rarity elsewhere.
 
@@ -29,52 +28,30 @@ class Tfidf(Vectorizer):
 
     _KIND = "tfidf"
     _DTYPES = ("float64", "float32")
-    weighting: str
-    binary: bool
-    sublinear_tf: bool
-    use_idf: bool
-    smooth_idf: bool | str
-    norm: str | None
-    k1: float
-    b: float
-    _cached_idf: tuple[Tally, Weighting, NDArray[np.float64]] | None = None
-
-    def __init__(
-        self,
-        *,
-        weighting: str = "sklearn",
-        tokens: Tokens = "words",
-        encoding: str = "utf-8",
-        ngram_range: tuple[int, int] = (1, 1),
-        stop_words: Any = None,
-        min_df: float = 1,
-        max_df: float = 1.0,
-        max_features: int | None = None,
-        vocabulary: Any = None,
-        binary: bool = False,
-        sublinear_tf: bool = False,
-        use_idf: bool = True,
-        smooth_idf: bool | str = "auto",
-        norm: str | None = "auto",
-        k1: float = 1.2,
-        b: float = 0.75,
-        dtype: DTypeLike = np.float64,
-        workers: int | None = None,
-    ) -> None:
-        self._store(locals())
+    weighting: str = "sklearn"
+    binary: bool = False
+    sublinear_tf: bool = False
+    use_idf: bool = True
+    smooth_idf: bool | str = "auto"
+    norm: str | None = "auto"
+    k1: float = 1.2
+    b: float = 0.75
+    dtype: DTypeLike = np.float64
 
     @property
     def idf_(self) -> NDArray[np.float64]:
         """Each column's inverse document frequency."""
-        return self._idf(self._chosen()).copy()
+        return self._idf(self._fitted().chosen, slice(None))
 
     def keywords(self, document: Any, topn: int = 10) -> list[tuple[Any, float]]:
         """The heaviest terms of one document (a string or a list of tokens), with their weights.
 
         Only weights above 0 count. Ties go to the earlier column.
         """
-        topn = checks.integer("topn", topn)
-        return self._keywords(self.transform([self._tokens(document)]), 0, topn)
+        topn, fit = checks.integer("topn", topn), self._fitted()
+        text = self._read_one(document, fit)
+        tally = fit.view(text)[0]
+        return top_terms(self._matrix(text, tally), 0, tally.terms.name, topn)
 
     def search(self, query: Any, documents: Any, topn: int = 10) -> list[tuple[int, float]]:
         """The rows nearest to `query` (a string or a list of tokens), best first, with scores.
@@ -84,31 +61,26 @@ class Tfidf(Vectorizer):
         """
         from scipy.sparse import issparse
 
-        topn, tally = checks.integer("topn", topn), self._chosen()
-        text = self._read([self._tokens(query)], tally.rule)
+        topn, fit = checks.integer("topn", topn), self._fitted()
+        is_bm25 = self.weighting == "bm25"
+        wanted = fit.transform(self._read_one(query, fit), _counts if is_bm25 else self._matrix)
         rows = documents.tocsr() if issparse(documents) else self.transform(documents)
-        if rows.shape[1] != len(tally.terms):
+        if rows.shape[1] != wanted.shape[1]:
             raise BadValue(
                 f"the matrix has {rows.shape[1]:,} columns and the vocabulary "
-                f"{len(tally.terms):,} terms; transform the documents again"
+                f"{wanted.shape[1]:,} terms; transform the documents again"
             )
-        wanted = np.zeros(len(tally.terms), self._dtype())
-        if self.weighting == "bm25":
-            [bags] = matrix.count(text, tally.terms, lambda bags: bags)
-            wanted[bags.columns] = bags.values
-        else:
-            weights = self._matrix(text, tally)
-            wanted[weights.indices] = weights.data / np.linalg.norm(weights.data)
-        scores = rows @ wanted
+        wanted.data /= 1 if is_bm25 else np.linalg.norm(wanted.data)
+        scores = rows @ wanted.astype(self._dtype()).toarray()[0]
         hits = np.flatnonzero(scores > 0)
         scores = scores[hits]
-        if self.weighting != "bm25" and self._weighting().norm != "l2":
+        if not is_bm25 and self._weighting().norm != "l2":
             scores /= np.sqrt(np.ravel(rows[hits].power(2).sum(axis=1)))
         return [(int(hits[hit]), float(scores[hit])) for hit in neighbours.best(scores, topn)]
 
-    def _tokens(self, document: Any) -> list[Any]:
-        """One document's tokens. transform() wants [text], so that may be given here by mistake."""
-        tally = self._chosen()
+    def _read_one(self, document: Any, fit: Fit) -> Text:
+        """Read one document. transform() wants [text], so that may be given here by mistake."""
+        tally = fit.levels[0].tally
         tokens = tally.rule.split(document)
         spaced = next((token for token in tokens if isinstance(token, str) and " " in token), None)
         if spaced and not any(" " in str(word) for word in tally.terms.words):
@@ -116,14 +88,7 @@ class Tfidf(Vectorizer):
                 f"a list is one document's tokens, and {spaced[:40]!r} is no single word; "
                 "give the text without a list around it"
             )
-        return tokens
-
-    def _keywords(self, rows: "csr_matrix", row: int, topn: int) -> list[tuple[Any, float]]:
-        cells = slice(rows.indptr[row], rows.indptr[row + 1])
-        weights, columns, terms = rows.data[cells], rows.indices[cells], self._chosen().terms
-        best = neighbours.best(weights, topn)
-        best = best[weights[best] > 0]
-        return list(zip(map(terms.name, columns[best]), weights[best].tolist(), strict=True))
+        return self._read([tokens], tally.rule)
 
     def _check(self) -> None:
         super()._check()
@@ -144,23 +109,35 @@ class Tfidf(Vectorizer):
             b=checks.number("b", self.b, 0, 1),
         )
 
-    def _idf(self, tally: Tally) -> NDArray[np.float64]:
-        """Kept between calls, so that one short document costs no pass over the vocabulary."""
-        weighting, cached = self._weighting(), self._cached_idf
-        if not tally.documents and weighting.use_idf:
+    def _idf(self, tally: Tally, columns: Any) -> NDArray[np.float64]:
+        if not tally.documents and self.use_idf:
             raise self._not_fitted()
-        if cached is None or cached[:2] != (tally, weighting):
-            cached = tally, weighting, weighting.idf(tally.frequencies, tally.documents)
-            self._cached_idf = cached
-        return cached[2]
+        return self._weighting().idf(tally.frequencies[columns], tally.documents)
 
-    def _matrix(self, text: Text, tally: Tally) -> "csr_matrix":
-        weighting, idf = self._weighting(), self._idf(tally)
-        mean_length = tally.length / max(tally.documents, 1)
-        parts = matrix.count(
-            text, tally.terms, lambda bags: weighting.apply(bags, idf, mean_length)
-        )
+    def _matrix(self, text: Text, tally: Tally) -> matrix.Csr:
+        weighting, mean_length = self._weighting(), tally.length / max(tally.documents, 1)
+        # A short text makes no pass over the vocabulary.
+        idf = self._idf(tally, slice(None)) if len(text.ids) > len(tally.terms) // 8 else None
+
+        def finish(bags: matrix.Bags) -> matrix.Bags:
+            own = self._idf(tally, bags.columns) if idf is None else idf.take(bags.columns)
+            return weighting.apply(bags, own, mean_length)
+
+        parts = matrix.count(text, tally.terms, finish)
         rows = matrix.stack(parts, text, tally.terms, self._dtype())
         if not rows.data.all():
             rows.eliminate_zeros()
         return rows
+
+
+def _counts(text: Text, tally: Tally) -> matrix.Csr:
+    return matrix.stack(matrix.count(text, tally.terms, lambda bags: bags), text, tally.terms, "f8")
+
+
+def top_terms(rows: Any, row: int, name: Any, topn: int) -> list[tuple[Any, float]]:
+    """A CSR row's highest positive weights, each with name(column)."""
+    cells = slice(rows.indptr[row], rows.indptr[row + 1])
+    weights, columns = rows.data[cells], rows.indices[cells]
+    best = neighbours.best(weights, topn)
+    best = best[weights[best] > 0]
+    return list(zip(map(name, columns[best]), weights[best].tolist(), strict=True))

@@ -37,6 +37,7 @@ class Weighting:
         return np.where(below > 0, idf, 0)
 
     def apply(self, bags: Bags, idf: NDArray[np.float64], mean_length: float) -> Bags:
+        """Weigh the counts. `idf` has an entry for each of them."""
         values: NDArray[Any] = bags.values.astype(np.float64)
         if self.binary:
             values[:] = 1
@@ -48,7 +49,7 @@ class Weighting:
             relative = bags.lengths / mean_length if mean_length else np.ones(len(bags.lengths))
             damping = bags.spread(self.k1 * (1 - self.b + self.b * relative))
             values *= (self.k1 + 1) / (values + damping)
-        values *= idf.take(bags.columns)
+        values *= idf
         if self.norm:
             squared = self.norm == "l2"
             sums = bags.row_sums(values * values if squared else np.abs(values))
