@@ -39,7 +39,7 @@ def members(name, cls):
     names |= {member for base in own for member in inspect.get_annotations(base)}
     for member in sorted(n for n in names if n in protocols or not n.startswith("_")):
         value = getattr(cls, member, None)
-        called = callable(value) and member not in protocols
+        called = callable(value) and not inspect.isclass(value) and member not in protocols
         yield f"{name}.{member}", list(parameters(value)) if called else []
 
 
