@@ -84,7 +84,7 @@ def open_large(context: Context) -> Case:
     matrix, asked = np.zeros((rows, size), np.float32), rows * 2 // 3
     matrix[asked] = np.arange(size)
     keys, ours, pickled = _keys(rows), context.scratch / "large.wordvec", context.scratch / "large"
-    wv = KeyedVectors._from_arrays(keys, matrix)
+    wv = KeyedVectors.from_arrays(keys, matrix)
     wv.save(ours)
 
     def look_up(opener: Callable[..., Any], path: Path, key: str, _: Trial) -> Any:

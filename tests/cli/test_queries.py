@@ -30,8 +30,8 @@ WORDS = {
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     vectors = np.array(list(WORDS.values()), np.float32)
-    KeyedVectors._from_arrays(list(WORDS), vectors).save("v.wordvec")
-    KeyedVectors._from_arrays(list(WORDS)[:3], vectors[:3]).save("few.bin")
+    KeyedVectors.from_arrays(list(WORDS), vectors).save("v.wordvec")
+    KeyedVectors.from_arrays(list(WORDS)[:3], vectors[:3]).save("few.bin")
     Path("q.txt").write_text(": royal\nMan King Woman Queen\n: none\na b c d\n")
     Path("p.csv").write_text("a;b;score\nMAN;king;9,5\nman;woman;5\nman;queen;1\nman;x;2\n")
 

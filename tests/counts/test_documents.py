@@ -5,7 +5,7 @@ from wordvec import DocumentVectors, KeyedVectors, WordvecError, WordvecWarning
 
 MATRIX = np.random.default_rng(0).normal(1, 1, (4, 5)).astype(np.float32)
 A, B, C, D = MATRIX
-VECTORS = KeyedVectors._from_arrays(list("abcd"), MATRIX)
+VECTORS = KeyedVectors.from_arrays(list("abcd"), MATRIX)
 TEXTS = ["a a b", "a c unknown", "", "b a"]  # 8 words: a 4 times, b twice, c once, d never
 
 
@@ -16,7 +16,7 @@ def assert_close(rows, expected):
 
 @pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
 def test_mean_needs_no_fit(dtype):
-    vectors = KeyedVectors._from_arrays(["a", 7], np.array([[3, 0], [0, 6]], dtype))
+    vectors = KeyedVectors.from_arrays(["a", 7], np.array([[3, 0], [0, 6]], dtype))
     model = DocumentVectors(vectors)
     assert_close(model.transform([["a", 7, "a", "x"], [], ["x"]]), [[2, 2], [0, 0], [0, 0]])
     assert model.transform([]).shape == (0, 2)

@@ -47,7 +47,7 @@ def test_a_fit_stores_no_word_that_it_left_out(tmp_path):
 
 @pytest.mark.parametrize("weighting", ["mean", "tfidf", "sif"])
 def test_document_vectors_round_trip(tmp_path, weighting):
-    vectors = KeyedVectors._from_arrays(["cat", "dog", "ran"], np.eye(3, dtype=np.float32))
+    vectors = KeyedVectors.from_arrays(["cat", "dog", "ran"], np.eye(3, dtype=np.float32))
     model = DocumentVectors(vectors, weighting=weighting, norm="l2")
     if weighting != "mean":
         model.fit(TEXTS)

@@ -108,7 +108,7 @@ def test_fixed_vocabulary(vocabulary):
     assert_same(BagOfWords(**options).transform(texts), CountVectorizer(**options).transform(texts))
 
 
-VECTORS = KeyedVectors._from_arrays(["good", "fine", "bad", "poor"], np.eye(4, dtype=np.float32))
+VECTORS = KeyedVectors.from_arrays(["good", "fine", "bad", "poor"], np.eye(4, dtype=np.float32))
 MODELS = [OneHot(), BagOfWords(), Tfidf(), DocumentVectors(VECTORS, weighting="tfidf")]
 TEXTS, LABELS = ["good", "fine", "bad", "poor"] * 3, [1, 1, 0, 0] * 3
 

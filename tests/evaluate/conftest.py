@@ -9,7 +9,7 @@ def wv():
     """300 random words; the last 40 repeat earlier ones in capitals."""
     keys = [f"w{i}" for i in range(260)] + [f"W{i}" for i in range(40)]
     vectors = np.random.default_rng(1).normal(size=(300, 6)).astype(np.float32)
-    return KeyedVectors._from_arrays(keys, vectors)
+    return KeyedVectors.from_arrays(keys, vectors)
 
 
 @pytest.fixture

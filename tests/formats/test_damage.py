@@ -34,7 +34,7 @@ def attempt(path, content):
 
 @pytest.fixture(params=NAMES)
 def path(request, tmp_path):
-    KeyedVectors._from_arrays(KEYS, MATRIX).save(tmp_path / request.param)
+    KeyedVectors.from_arrays(KEYS, MATRIX).save(tmp_path / request.param)
     return tmp_path / request.param
 
 

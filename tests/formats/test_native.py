@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from wordvec import KeyedVectors
 from wordvec.formats import native
 from wordvec.io import container
+from wordvec.vectors.files import to_arrays
 
 any_text = st.text(st.characters(exclude_categories=()))
 
@@ -14,7 +15,7 @@ any_text = st.text(st.characters(exclude_categories=()))
 def test_version_1_still_opens(stored, name, dtype):
     wv = KeyedVectors.load(stored / f"{name}.wordvec")
     keys = ["cat", "new york", "中文", 7, "7", "caf\udce9"]
-    assert [wv._keys.get(key) for key in keys] == list(range(6))
+    assert [wv.vocabulary._keys.get(key) for key in keys] == list(range(6))
     assert wv.index_to_key == keys
     assert [wv.get_vecattr(key, "count") for key in keys] == [60, 50, 40, 30, 20, 10]
     np.testing.assert_array_equal(
@@ -24,10 +25,10 @@ def test_version_1_still_opens(stored, name, dtype):
 
 @given(st.lists(any_text | st.integers(), unique=True), any_text | st.integers())
 def test_any_key_survives(tmp_path, keys, other):
-    KeyedVectors._from_arrays(keys, np.ones((len(keys), 2), "f4")).save(tmp_path / "a")
+    KeyedVectors.from_arrays(keys, np.ones((len(keys), 2), "f4")).save(tmp_path / "a")
     wv = KeyedVectors.load(tmp_path / "a")
-    assert [wv._keys.get(key) for key in keys] == list(range(len(keys)))
-    assert (wv._keys.get(other) is None) == (other not in keys)
+    assert [wv.vocabulary._keys.get(key) for key in keys] == list(range(len(keys)))
+    assert (wv.vocabulary._keys.get(other) is None) == (other not in keys)
     assert wv.index_to_key == keys
 
 
@@ -40,7 +41,7 @@ def test_keys_with_one_hash():
 @pytest.fixture
 def path(tmp_path):
     matrix = np.random.default_rng(0).normal(size=(500, 8)).astype("f4")
-    KeyedVectors._from_arrays([f"w{row}" for row in range(500)], matrix).save(tmp_path / "a")
+    KeyedVectors.from_arrays([f"w{row}" for row in range(500)], matrix).save(tmp_path / "a")
     return tmp_path / "a"
 
 
@@ -49,7 +50,7 @@ def test_queries_do_not_unpack_the_keys(path):
     assert wv.get_index("w321") == 321
     assert "absent" not in wv
     assert len(wv.most_similar("w3")) == 10
-    assert isinstance(wv._keys, native.PackedKeys)
+    assert isinstance(wv.vocabulary._keys, native.PackedKeys)
 
 
 @pytest.mark.parametrize("mmap", [None, "r"])
@@ -77,6 +78,6 @@ def test_float16(path, tmp_path):
 
 
 def test_a_later_version_is_refused(path):
-    container.save(path, native.KIND, native.VERSION + 1, {}, KeyedVectors.load(path)._arrays())
+    container.save(path, native.KIND, native.VERSION + 1, {}, to_arrays(KeyedVectors.load(path)))
     with pytest.raises(ValueError, match="upgrade wordvec"):
         KeyedVectors.load(path)

@@ -66,7 +66,7 @@ def load(tmp_path):
 
 @pytest.fixture(params=["text", "glove", "vec", "binary", "binary without newlines", "native"])
 def content(request, tmp_path):
-    KeyedVectors._from_arrays(KEYS, MATRIX).save(tmp_path / "native")
+    KeyedVectors.from_arrays(KEYS, MATRIX).save(tmp_path / "native")
     return {
         "text": TEXT,
         "glove": ROWS,
@@ -288,7 +288,7 @@ def test_numbers_that_are_not_finite(load):
 def test_rows_and_repeats_across_pieces(load, tmp_path, monkeypatch, name, platform):
     matrix = np.random.default_rng(1).normal(size=(9000, 33)).astype("f4")
     keys = [f"k{row}" for row in range(9000)]
-    KeyedVectors._from_arrays(keys, matrix).save(tmp_path / name)
+    KeyedVectors.from_arrays(keys, matrix).save(tmp_path / name)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 10_007)
     monkeypatch.setattr(collector, "sys", SimpleNamespace(platform=platform))
     with pytest.warns(WordvecWarning, match=r"1 row.*'k3'"):
@@ -308,7 +308,7 @@ def test_small_binary_files_are_not_taken_for_text(load, size):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's count of peak memory")
 def test_loading_holds_one_copy_of_the_matrix(tmp_path):
     matrix = np.ones((16_000, 1000), "f4")
-    KeyedVectors._from_arrays(map(str, range(len(matrix))), matrix).save(tmp_path / "a.bin")
+    KeyedVectors.from_arrays(map(str, range(len(matrix))), matrix).save(tmp_path / "a.bin")
     code = """if True:
         import re, sys
         from wordvec import KeyedVectors

@@ -10,7 +10,7 @@ MATRIX = np.array([[0.5, -1.25], [1e-5, 100]], "f4")
 
 
 def small(keys=("a", "é")):
-    return KeyedVectors._from_arrays(keys, MATRIX.copy())
+    return KeyedVectors.from_arrays(keys, MATRIX.copy())
 
 
 def test_the_bytes_of_each_format(tmp_path):
@@ -45,7 +45,7 @@ def test_round_trip(tmp_path, ending, packing):
 def test_text_loses_no_bit(tmp_path, dtype):
     bits = np.frombuffer(np.random.default_rng(1).bytes(80_000), dtype)
     matrix = np.where(np.isfinite(bits), bits, 0).reshape(-1, 50)
-    KeyedVectors._from_arrays(range(len(matrix)), matrix).save(tmp_path / "a.txt")
+    KeyedVectors.from_arrays(range(len(matrix)), matrix).save(tmp_path / "a.txt")
     assert KeyedVectors.load(tmp_path / "a.txt", dtype=dtype).vectors.tobytes() == matrix.tobytes()
 
 

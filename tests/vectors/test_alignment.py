@@ -8,7 +8,7 @@ TURN = np.linalg.qr(np.random.default_rng(3).normal(size=(12, 12)))[0].astype("f
 
 
 def test_the_rotation_and_the_words_that_moved(wv):
-    later = KeyedVectors._from_arrays(wv.index_to_key[:9:-1], wv.vectors[:9:-1] @ TURN)
+    later = KeyedVectors.from_arrays(wv.index_to_key[:9:-1], wv.vectors[:9:-1] @ TURN)
     later["w50"], later["w60"], later["new"] = -later["w50"], later["w61"], np.ones(12)
     before = wv.vectors.copy()
     result = wv.align_to(later)
@@ -26,7 +26,7 @@ def test_the_rotation_and_the_words_that_moved(wv):
 
 
 def test_anchors_may_pair_different_keys(wv):
-    other = KeyedVectors._from_arrays([key.upper() for key in wv], wv.vectors @ TURN)
+    other = KeyedVectors.from_arrays([key.upper() for key in wv], wv.vectors @ TURN)
     result = wv.align_to(other, anchors={f"w{row}": f"W{row}" for row in range(40)})
     assert other.similar_by_vector(result.wv["w200"])[0] == ("W200", pytest.approx(1, abs=1e-5))
     assert result.moved == []

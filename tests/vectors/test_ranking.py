@@ -32,7 +32,7 @@ def test_a_batch_equals_single_queries(wv, monkeypatch, cells, options):
 
 def test_ties_go_to_the_earlier_row(monkeypatch):
     monkeypatch.setattr(cosine, "BLOCK_CELLS", 64)
-    wv = KeyedVectors._from_arrays(range(100), np.tile(np.eye(2, dtype="f4"), (50, 1)))
+    wv = KeyedVectors.from_arrays(range(100), np.tile(np.eye(2, dtype="f4"), (50, 1)))
     assert (
         wv.most_similar_batch([2], 3) == [wv.most_similar(2, topn=3)] == [[(0, 1), (4, 1), (6, 1)]]
     )
@@ -41,7 +41,7 @@ def test_ties_go_to_the_earlier_row(monkeypatch):
 def test_a_batch_does_not_hold_all_scores(monkeypatch):
     monkeypatch.setattr(cosine, "BLOCK_CELLS", 1 << 17)
     matrix = np.random.default_rng(1).normal(size=(20_000, 4)).astype("f4")
-    wv = KeyedVectors._from_arrays(range(len(matrix)), matrix)
+    wv = KeyedVectors.from_arrays(range(len(matrix)), matrix)
     tracemalloc.start()
     found = wv.most_similar_batch(matrix[:1000], 1)
     peak = tracemalloc.get_traced_memory()[1]

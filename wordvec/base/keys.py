@@ -7,6 +7,7 @@ holds, then its decimal digits. So 7 and "7" stay apart.
 from collections.abc import Iterable
 from itertools import pairwise
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,3 +47,23 @@ def unpack_keys(data: NDArray[np.uint8], offsets: NDArray[np.int64]) -> list[Key
         marked = np.insert(np.frombuffer(packed, np.uint8), offsets[:-1], 0)
         return [*str(marked[1:].data, "utf-8", "surrogatepass").split("\0")]
     return [decode_key(packed[start:stop]) for start, stop in pairwise(offsets.tolist())]
+
+
+def is_key(value: object) -> bool:
+    return isinstance(value, str | Integral)
+
+
+def key_list(name: str, keys: Iterable[Any]) -> list[Any]:
+    """Refuse one string where several keys are expected: it would be taken letter by letter."""
+    if isinstance(keys, str | bytes) or not isinstance(keys, Iterable):
+        raise BadType(f"{name} must be a list of keys, not {keys!r}; put it in a list, or split it")
+    return list(keys)
+
+
+def plain_key(key: object) -> Key:
+    """A Python string or integer, where NumPy's was given."""
+    if isinstance(key, str):
+        return str(key)
+    if isinstance(key, Integral):
+        return int(key)
+    raise BadType(f"a key must be a string or an integer, not {key!r}; convert it with str()")

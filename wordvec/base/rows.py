@@ -93,6 +93,14 @@ class Rows:
                 self._move(length + (old_length // 4 if length > old_length else 0), padded=padded)
             self._layout = self._layout._replace(length=max(length, old_length))
 
+    def truncate(self, length: int) -> None:
+        """Undo `resize`: the rows from `length` on become spare ones."""
+        with self._moving:
+            buffer, old_length, padded = self._layout
+            self._layout = _Layout(buffer, min(length, old_length), padded)
+            if buffer[length:old_length].any():
+                buffer[length:old_length] = 0
+
     def changed(self) -> None:
         """Call after writing to the rows."""
         self.version += 1

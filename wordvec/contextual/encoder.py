@@ -160,7 +160,7 @@ class Encoder:
             [[key] for key in keys], layer=layer, mix=mix, gamma=gamma, subwords=subwords
         )
         none = np.empty((0, self._settings["size"]), np.float32)
-        return KeyedVectors._from_arrays(keys, np.concatenate([none, *found]))
+        return KeyedVectors.from_arrays(keys, np.concatenate([none, *found]))
 
     def fill_mask(self, text: str, topn: int = 10, *, which: int | None = None) -> heads.Guesses:
         """The likeliest tokens for the text's [MASK], as (token, probability).

@@ -19,6 +19,7 @@ from wordvec.io import container
 from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 from wordvec.vectors import KeyedVectors
+from wordvec.vectors.files import from_arrays, to_arrays
 
 KIND = "document-vectors"
 VERSION = 1
@@ -77,7 +78,7 @@ class DocumentVectors(Estimator):
         """Write the settings, what was learnt and the word vectors to one native file."""
         self._check()
         info: dict[str, Any] = {"params": self._stored_params("vectors")}
-        arrays = {f"wv.{name}": array for name, array in self.vectors._arrays().items()}
+        arrays = {f"wv.{name}": array for name, array in to_arrays(self.vectors).items()}
         if self._fit:
             info["tally"], learnt = self._fit.tally.packed()
             arrays |= {**learnt, "directions": self._fit.directions}
@@ -89,7 +90,7 @@ class DocumentVectors(Estimator):
         stored = container.load(path, {KIND: VERSION}, writable=True)
         with container.damage_errors(path):
             own = {name[3:]: a for name, a in stored.arrays.items() if name.startswith("wv.")}
-            vectors = KeyedVectors._from_stored(replace(stored, arrays=own), str(path))
+            vectors = KeyedVectors.from_parts(*from_arrays(own, str(path)))
             self = cls(vectors, **stored.info["params"])
             if "tally" in stored.info:
                 self._fit = _Fit(Tally.unpacked(stored), np.array(stored.arrays["directions"]))
@@ -114,7 +115,7 @@ class DocumentVectors(Estimator):
         """The fit, and the documents' means if it needed them."""
         text.check_not_empty()
         words = (key for key in text.keys if key not in text.rule.stop_words)
-        if all(self.vectors._row(key) is None for key in words):
+        if all(self.vectors.vocabulary.row(key) is None for key in words):
             raise BadValue(f"no term is left: {_no_vectors(text)}")
         text.warn_of_other_spellings("stop_words", text.rule.stop_words)
         size = self.vectors.vector_size
@@ -138,7 +139,7 @@ class DocumentVectors(Estimator):
 
         vectors, size = self.vectors, self.vectors.vector_size
         machine.check_memory(4 * len(text) * size, "the result", "transform it in pieces")
-        rows = {key: row for key in text.keys if (row := vectors._row(key)) is not None}
+        rows = {key: row for key in text.keys if (row := vectors.vocabulary.row(key)) is not None}
         if text.length and not rows:
             warn(f"every row is zero: {_no_vectors(text)}")
         table = vectors.vectors[list(rows.values())].astype(np.float32, copy=False)

@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 
 from wordvec.base import checks
+from wordvec.base.keys import plain_key
 from wordvec.corpus import Tokens
 from wordvec.counts.text import Rule, Text, sort_keys
 from wordvec.errors import BadType, BadValue
-from wordvec.vectors.store import plain_key
 
 
 class NotFitted(BadValue, AttributeError):

@@ -11,10 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native.counts import TermIndex
-from wordvec.base.keys import Key
+from wordvec.base.keys import Key, plain_key
 from wordvec.counts.text import Rule, Text, sort_keys
 from wordvec.errors import BadType, BadValue
-from wordvec.vectors.store import plain_key
 
 NO_WORD = -1
 

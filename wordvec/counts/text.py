@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from wordvec._native.counts import MAX_NGRAM, sort_words
 from wordvec.base import checks, extras, machine
-from wordvec.base.keys import Key
+from wordvec.base.keys import Key, plain_key
 from wordvec.corpus import Corpus, document_corpus, tokenizer
 from wordvec.errors import BadType, BadValue, warn
-from wordvec.vectors.store import plain_key
 
 STOP_WORD = -1
 BATCH_IDS = 1 << 17  # small enough for a batch's counts to stay in the cache

@@ -91,15 +91,9 @@ class PackedKeys:
             return unpack_keys(self.data, self.offsets[: None if limit is None else limit + 1])
 
 
-def to_arrays(
-    keys: PackedKeys, vectors: NDArray[Any], counts: NDArray[np.int64] | None
-) -> dict[str, NDArray[Any]]:
-    arrays = {
-        "vectors": vectors,
-        "key_bytes": keys.data,
-        "key_offsets": keys.offsets,
-        "key_index": keys.index,
-    }
+def key_arrays(keys: PackedKeys, counts: NDArray[np.int64] | None) -> dict[str, NDArray[Any]]:
+    arrays: dict[str, NDArray[Any]]
+    arrays = {"key_bytes": keys.data, "key_offsets": keys.offsets, "key_index": keys.index}
     return arrays if counts is None else {**arrays, "counts": counts}
 
 

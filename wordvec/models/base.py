@@ -41,7 +41,7 @@ class Model(ABC):
 
     @abstractmethod
     def _contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        """JSON values and arrays, `wv._arrays()` among them. "history" and "run" are taken."""
+        """JSON values and arrays, `to_arrays(wv)` among them. "history" and "run" are taken."""
 
     @abstractmethod
     def _restore(self, stored: container.Stored) -> None:

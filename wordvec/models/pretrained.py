@@ -47,7 +47,7 @@ def copy_pretrained(
     """Set the rows of the keys that `pretrained` has, and return which: some, unless `optional`."""
     found = np.zeros(len(keys), bool)
     for row, key in enumerate(keys):
-        if (theirs := pretrained._row(key)) is not None:
+        if (theirs := pretrained.vocabulary.row(key)) is not None:
             vector = pretrained.vectors[theirs]
             if not np.isfinite(vector).all():
                 raise BadValue(f"the pretrained vector of {key!r} holds NaN or infinity; remove it")
@@ -76,7 +76,7 @@ def frozen_rows(
     if isinstance(freeze, str) or not isinstance(freeze, Iterable):
         raise BadType(f"freeze must be a list of words or 'pretrained', not {freeze!r}")
     words = list(freeze)
-    frozen[[row for row in map(vectors._row, words) if row is not None]] = True
+    frozen[[row for row in map(vectors.vocabulary.row, words) if row is not None]] = True
     if words and not frozen.any():
         raise BadValue(
             f"none of the words to freeze, such as {words[0]!r}, is in the vocabulary; "

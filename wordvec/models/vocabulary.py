@@ -12,7 +12,11 @@ Counts = NDArray[np.int64]
 
 def counts_of(vectors: KeyedVectors) -> Counts:
     """Vectors that came without counts are taken to be equally frequent."""
-    return np.ones(len(vectors), np.int64) if vectors._counts is None else vectors._counts
+    return (
+        np.ones(len(vectors), np.int64)
+        if vectors.vocabulary.counts is None
+        else vectors.vocabulary.counts
+    )
 
 
 def counts_by_row(corpus: Corpus, lookup: NDArray[np.int32], rows: int) -> Counts:

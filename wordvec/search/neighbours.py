@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.search.cosine import Floats, divide_by_norms, row_blocks, widened
+from wordvec.search.cosine import Floats, divide_by_norms, row_blocks, row_norms, widened
 
-Rows = NDArray[np.intp]
+Indices = NDArray[np.intp]
 
 
-def best(scores: Floats, count: int) -> Rows:
+def best(scores: Floats, count: int) -> Indices:
     """The places of the `count` highest scores, highest first."""
     if count < len(scores):
         places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
@@ -18,23 +18,24 @@ def best(scores: Floats, count: int) -> Rows:
 
 
 def nearest(
-    vectors: Floats, norms: Floats, queries: Floats, count: int, among: Rows
-) -> tuple[Rows, Floats]:
+    vectors: Floats, norms: Floats | None, queries: Floats, count: int, among: Indices
+) -> tuple[Indices, Floats]:
     """For each query of length 1, the `count` rows of highest cosine, and those cosines.
 
     `among` is the rows to search, in ascending order. Scores exist one tile at a time.
     """
     shape = len(queries), min(count, len(among))
-    rows, scores = np.zeros(shape, np.intp), np.full(shape, -np.inf, norms.dtype)
-    queries = queries.astype(norms.dtype, copy=False)
+    queries = queries.astype(np.promote_types(vectors.dtype, np.float32), copy=False)
+    rows, scores = np.zeros(shape, np.intp), np.full(shape, -np.inf, queries.dtype)
     for block in row_blocks(len(among), max(len(queries), vectors.shape[1])) if scores.size else ():
         chosen = among[block]
-        units = divide_by_norms(widened(vectors[chosen]), norms[chosen])
+        units = widened(vectors[chosen])
+        divide_by_norms(units, row_norms(units) if norms is None else norms[chosen])
         _merge(rows, scores, queries @ units.T, chosen)
     return rows, scores
 
 
-def _merge(rows: Rows, scores: Floats, tile: Floats, tile_rows: Rows) -> None:
+def _merge(rows: Indices, scores: Floats, tile: Floats, tile_rows: Indices) -> None:
     """Update each query's best rows and scores, in place, with a tile of later rows."""
     queries, count = scores.shape
     entering = tile > scores[:, -1:]  # after the first tiles, very few

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from wordvec.search.cosine import Floats, row_blocks, unit
-from wordvec.search.neighbours import Rows
+from wordvec.search.neighbours import Indices
 
 
-def _unit_pairs(source: Floats, target: Floats, pairs: Rows) -> Iterator[tuple[Floats, Floats]]:
+def _unit_pairs(source: Floats, target: Floats, pairs: Indices) -> Iterator[tuple[Floats, Floats]]:
     for block in row_blocks(len(pairs), source.shape[1]):
         yield unit(source[pairs[block, 0]]), unit(target[pairs[block, 1]])
 
 
-def rotation(source: Floats, target: Floats, pairs: Rows) -> Floats:
+def rotation(source: Floats, target: Floats, pairs: Indices) -> Floats:
     """The orthogonal R that minimises |A R - B|, for the paired rows at length 1.
 
     That maximises trace(R' A'B), so with A'B = U S V', R = U V' (Schönemann, 1966).
@@ -25,7 +25,7 @@ def rotation(source: Floats, target: Floats, pairs: Rows) -> Floats:
     return left @ right
 
 
-def paired_distances(source: Floats, target: Floats, pairs: Rows) -> Floats:
+def paired_distances(source: Floats, target: Floats, pairs: Indices) -> Floats:
     """The cosine distance within each pair of rows."""
     cosines = [np.einsum("ij,ij->i", *units) for units in _unit_pairs(source, target, pairs)]
     return np.maximum(1 - np.concatenate(cosines), 0)

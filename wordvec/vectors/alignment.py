@@ -1,19 +1,21 @@
 """Turning one set of vectors to lie on another, so that the two can be compared."""
 
+import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from wordvec.base.keys import Key
+from wordvec.base.keys import Key, key_list
 from wordvec.errors import BadType, BadValue, warn
 from wordvec.search import procrustes
 from wordvec.search.cosine import Floats, row_blocks, widened
-from wordvec.search.neighbours import Rows
-from wordvec.vectors.store import Store, key_list
+from wordvec.search.neighbours import Indices
+from wordvec.vectors.lookup import Keyed, Parts
+from wordvec.vectors.storage import DenseStorage
 
-V = TypeVar("V", bound=Store)
+V = TypeVar("V", bound=Keyed)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -26,24 +28,26 @@ class Alignment(Generic[V]):
         return f"Alignment<{self.wv!r}, {len(self.moved)} shared keys>"
 
 
-def _paired_rows(source: Store, target: Store, pairs: Iterable[tuple[Key, Key]]) -> Rows:
-    rows = [(source._row(ours), target._row(theirs)) for ours, theirs in pairs]
+def _paired_rows(source: Keyed, target: Keyed, pairs: Iterable[tuple[Key, Key]]) -> Indices:
+    rows = [(source.vocabulary.row(ours), target.vocabulary.row(theirs)) for ours, theirs in pairs]
     return np.array([pair for pair in rows if None not in pair], np.intp).reshape(-1, 2)
 
 
-def align(source: V, target: Store, anchors: Iterable[Any] | None) -> Alignment[V]:
-    if not isinstance(target, Store):
+def align(
+    source: Keyed, target: Keyed, anchors: Iterable[Any] | None
+) -> tuple[Parts, list[tuple[Any, float]], Floats]:
+    if not hasattr(target, "storage"):
         raise BadType(
             f"can only align to KeyedVectors, not {type(target).__name__}; "
             "give model.wv, or KeyedVectors.from_gensim(vectors)"
         )
-    size = source.vector_size
-    if size != target.vector_size:
+    keys, size = source.vocabulary.keys, source.storage.size
+    if size != target.storage.size:
         raise BadValue(
-            f"cannot align vectors of size {size} to vectors of size {target.vector_size}; "
+            f"cannot align vectors of size {size} to vectors of size {target.storage.size}; "
             "train both with one vector_size"
         )
-    fitted = shared = _paired_rows(source, target, ((key, key) for key in source))
+    fitted = shared = _paired_rows(source, target, ((key, key) for key in keys))
     if anchors is not None:
         given = key_list("anchors", anchors.items() if isinstance(anchors, Mapping) else anchors)
         pairs = [tuple(a) if isinstance(a, tuple | list | np.ndarray) else (a, a) for a in given]
@@ -57,17 +61,17 @@ def align(source: V, target: Store, anchors: Iterable[Any] | None) -> Alignment[
     if len(fitted) < size:
         warn(f"{len(fitted):,} anchors do not fix a rotation in {size} dimensions; give more")
 
-    dtype = np.promote_types(source.vectors.dtype, np.float32)
-    rotation = procrustes.rotation(source.vectors, target.vectors, fitted).astype(dtype)
-    turned = np.empty(source.vectors.shape, dtype)
+    ours, theirs = source.storage.view, target.storage.view
+    dtype = np.promote_types(ours.dtype, np.float32)
+    rotation = procrustes.rotation(ours, theirs, fitted).astype(dtype)
+    turned = np.empty(ours.shape, dtype)
     for block in row_blocks(*turned.shape):
-        np.matmul(widened(source.vectors[block]), rotation, out=turned[block])
+        np.matmul(widened(ours[block]), rotation, out=turned[block])
 
-    keys, moved = list(source), []
+    moved = []
     if len(shared):
-        distances = procrustes.paired_distances(turned, target.vectors, shared)
+        distances = procrustes.paired_distances(turned, theirs, shared)
         order = np.argsort(-distances, kind="stable")
         rows = zip(shared[order, 0].tolist(), distances[order].tolist(), strict=True)
         moved = [(keys[row], distance) for row, distance in rows]
-    counts = None if source._counts is None else source._counts.copy()
-    return Alignment(wv=source._from_arrays(keys, turned, counts), moved=moved, rotation=rotation)
+    return (copy.copy(source.vocabulary), DenseStorage.of(turned)), moved, rotation

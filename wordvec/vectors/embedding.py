@@ -1,17 +1,17 @@
 """A matrix for a neural network's embedding layer."""
 
 from collections.abc import Iterable, Mapping
-from itertools import count
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
-from wordvec.base.keys import Key
+from wordvec.base.keys import Key, key_list, plain_key
 from wordvec.errors import BadValue
 from wordvec.search.cosine import row_blocks
-from wordvec.vectors.store import Store, key_list, plain_key
+from wordvec.vectors.lookup import Keyed, vectors_of
 
 FILLS = ("mean", "zeros", "random")
 
@@ -38,7 +38,7 @@ def _numbered(
 
 
 def embedding_matrix(
-    store: Store,
+    wv: Keyed,
     words: Iterable[Key] | Mapping[Key, int],
     padding: Key | None,
     unknown: Key | None,
@@ -49,22 +49,29 @@ def embedding_matrix(
     random = np.random.default_rng(checks.integer("seed", seed, 0))
     special = [plain_key(key) for key in dict.fromkeys([padding, unknown]) if key is not None]
     numbered = _numbered(words, special)
-    shape = max((row + 1 for _, row in numbered), default=0), store.vector_size
+    shape = max((row + 1 for _, row in numbered), default=0), wv.storage.size
     machine.check_memory(4 * shape[0] * shape[1], "the matrix", "number the words from 0")
     matrix = np.zeros(shape, np.float32)
 
-    found = [(key, row, store._row(key)) for key, row in numbered if key != padding]
-    known = np.array([(row, source) for _, row, source in found if source is not None], np.intp)
-    absent = {row: key for key, row, source in found if source is None}
-    moments = np.zeros((2, store.vector_size))
-    for block in row_blocks(len(known), store.vector_size):
-        matrix[known[block, 0]] = rows = store.vectors[known[block, 1]].astype(np.float64)
-        moments += np.array([rows.sum(axis=0), (rows * rows).sum(axis=0)]) / len(known)
+    # Padding stays zero, and no vector is composed for the name of the unknown word.
+    absent = {row: key for key, row in numbered if key != padding}
+    skipped = unknown if wv.vocabulary.row(unknown) is None else None
+    wanted = [row for row, key in absent.items() if key != skipped]
+    moments, known = np.zeros((2, shape[1])), 0
+    for block in row_blocks(len(wanted), shape[1]):
+        found, vectors = vectors_of(wv, [absent[row] for row in wanted[block]])
+        filled = list(compress(wanted[block], found))
+        matrix[filled] = rows = vectors.astype(np.float64)
+        moments += np.array([rows.sum(axis=0), (rows * rows).sum(axis=0)])
+        known += len(filled)
+        for row in filled:
+            del absent[row]
+    moments /= max(known, 1)
     mean, spread = moments[0], np.sqrt(np.maximum(moments[1] - moments[0] ** 2, 0))
     if fill == "mean":
         matrix[list(absent)] = mean
     elif fill == "random":
-        matrix[list(absent)] = random.normal(mean, spread, (len(absent), store.vector_size))
+        matrix[list(absent)] = random.normal(mean, spread, (len(absent), wv.storage.size))
 
     key_to_index: dict[Any, int] = {}
     for key, row in numbered:

@@ -1,18 +1,422 @@
-"""KeyedVectors. Its bases each hold one group of its methods."""
+"""KeyedVectors: a vocabulary and a storage, behind gensim's methods."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, Self
+import copy
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, Self
 
-from wordvec.base.keys import Key
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+
+from wordvec.base import checks
+from wordvec.base.keys import Key, is_key, key_list, plain_key
+from wordvec.errors import BadValue
+from wordvec.formats.counts import counts_of
+from wordvec.formats.precision import float_type
 from wordvec.io.paths import StrPath
+from wordvec.search import cosine
+from wordvec.search.cosine import Floats
+from wordvec.vectors import editing, files, lookup
 from wordvec.vectors.alignment import Alignment, align
 from wordvec.vectors.embedding import EmbeddingMatrix, embedding_matrix
-from wordvec.vectors.files import Files
-from wordvec.vectors.ranking import Ranking
+from wordvec.vectors.ranking import Neighbours, Search
+from wordvec.vectors.storage import DenseStorage, Storage
+from wordvec.vectors.unknown import NoWords, UnknownWord, missing_attribute
+from wordvec.vectors.vocabulary import Counts, Vocabulary
 
 
-class KeyedVectors(Ranking, Files):
+class KeyedVectors:
     """Vectors by key, with gensim's methods. A key is a string or an integer."""
+
+    def __init__(self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32) -> None:
+        """Start empty. `count` reserves room for that many keys."""
+        shape = checks.integer("count", count, 0), checks.integer("vector_size", vector_size, 0)
+        self.vocabulary = Vocabulary()
+        self.storage: Storage = DenseStorage.of(np.zeros(shape, float_type(dtype)))
+        self.storage.truncate(0)
+
+    @classmethod
+    def from_parts(cls, vocabulary: Vocabulary, storage: Storage) -> Self:
+        """Join a vocabulary and its storage, without a copy."""
+        self = cls(0)
+        self.vocabulary, self.storage = vocabulary, storage
+        return self
+
+    @classmethod
+    def from_arrays(
+        cls, keys: Iterable[Key], vectors: ArrayLike, counts: Counts | None = None
+    ) -> Self:
+        """Wrap distinct keys and their rows, without a copy."""
+        return cls.from_parts(Vocabulary(keys, counts), DenseStorage.of(vectors))
+
+    def __copy__(self) -> Self:
+        """Shares the numbers, but grows on its own."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        other.vocabulary, other.storage = copy.copy(self.vocabulary), copy.copy(self.storage)
+        return other
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_vectors" in state:  # as release 0.1.0 pickled it
+            self.vocabulary = Vocabulary(state.pop("_keys"), state.pop("_counts"))
+            self.vectors = state.pop("_vectors")
+            for cache in ("_rows", "_searches", "_has_ids", "_room", "_norms"):
+                del state[cache]
+        vars(self).update(state)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise missing_attribute(name)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
+
+    @property
+    def vectors(self) -> Floats:
+        """The matrix, one row a key. After editing it in place, call fill_norms(force=True)."""
+        return self.storage.plain()
+
+    @vectors.setter
+    def vectors(self, vectors: ArrayLike) -> None:
+        self.storage = DenseStorage.of(vectors)
+
+    @property
+    def vector_size(self) -> int:
+        return self.storage.size
+
+    @property
+    def index_to_key(self) -> list[Any]:
+        """The keys, in the order of their rows."""
+        return self.vocabulary.keys
+
+    @index_to_key.setter
+    def index_to_key(self, keys: Iterable[Key]) -> None:
+        self.vocabulary.keys = list(keys)
+
+    @property
+    def key_to_index(self) -> dict[Any, int]:
+        """The row of each key."""
+        return self.vocabulary.index
+
+    @key_to_index.setter
+    def key_to_index(self, rows: dict[Any, int]) -> None:
+        self.vocabulary.index = rows
+
+    @property
+    def norms(self) -> Floats:
+        """The length of each vector."""
+        return self.storage.norms()
+
+    def fill_norms(self, force: bool = False) -> None:
+        """Measure the vectors now, rather than at the first query; with `force`, afresh."""
+        if force:
+            self.storage.changed()
+        self.storage.norms()
+
+    def __len__(self) -> int:
+        return len(self.vocabulary)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.index_to_key)
+
+    def __contains__(self, key: Any) -> bool:
+        return self.has_index_for(key) or (is_key(key) and self.storage.compose(key) is not None)
+
+    def has_index_for(self, key: Key) -> bool:
+        """Whether the key has a row."""
+        return self.vocabulary.find(key) is not None
+
+    def get_index(self, key: Key, default: int | None = None) -> int:
+        """The row of a key. An unknown one gives `default` or, without that, a KeyError."""
+        row = self.vocabulary.find(key)
+        if row is not None:
+            return row
+        if default is None:
+            raise UnknownWord(plain_key(key), self.vocabulary)
+        return default
+
+    def get_vector(self, key: Key, norm: bool = False) -> Floats:
+        """A key's vector, read-only; with `norm`, at length 1. Every query gets its own here."""
+        row = self.vocabulary.find(key)
+        vector = self.storage.compose(plain_key(key)) if row is None else self.storage.take(row)
+        if vector is None:
+            raise UnknownWord(plain_key(key), self.vocabulary)
+        if norm:
+            vector = cosine.unit(vector)
+        vector.setflags(write=False)
+        return vector
+
+    def __getitem__(self, keys: Any) -> Floats:
+        """The vector of one key, or a matrix for several."""
+        if isinstance(keys, str | bytes) or not isinstance(keys, Iterable):
+            return self.get_vector(keys)  # type: ignore[arg-type]
+        rows = list(map(self.vocabulary.find, keys := list(keys)))
+        return np.array([*map(self.get_vector, keys)]) if None in rows else self.storage.take(rows)
+
+    def get_normed_vectors(self) -> Floats:
+        """A copy of the matrix with each row at length 1. A zero vector stays zero."""
+        return cosine.unit(self.storage.view)
+
+    def get_vecattr(self, key: Key, attr: str) -> int:
+        """A key's "count". Where none was stored it is, as in gensim, the rank from the end."""
+        editing.check_attribute(attr)
+        row, counts = self.get_index(key), self.vocabulary.counts
+        return len(self) - row if counts is None else int(counts[row])
+
+    def set_vecattr(self, key: Key, attr: str, val: int) -> None:
+        """Set a key's "count"."""
+        editing.check_attribute(attr)
+        row, count = self.get_index(key), checks.integer("a count", val, 0, 2**63 - 1)
+        self.vocabulary.set_counts(row, count)
+
+    def add_vectors(
+        self,
+        keys: Iterable[Key],
+        weights: ArrayLike,
+        extras: Mapping[str, ArrayLike] | None = None,
+        replace: bool = False,
+    ) -> None:
+        """Add keys with their vectors. A known key keeps its vector, unless `replace`.
+
+        `extras` may give the keys' counts, as {"count": [...]}.
+        """
+        editing.add(self, keys, weights, extras, replace)
+
+    def add_vector(self, key: Key, vector: ArrayLike) -> int:
+        """Add one key, and return its row. A known key keeps its vector."""
+        self.add_vectors([key], lookup.checked_vectors(vector, self.vector_size, 1)[None])
+        return self.get_index(key)
+
+    def __setitem__(self, keys: Any, weights: ArrayLike) -> None:
+        self.add_vectors(keys, weights, replace=True)
+
+    def unit_normalize_all(self) -> None:
+        """Scale every vector to length 1, in place."""
+        self.storage.normalize()
+
+    def vectors_for_all(
+        self, keys: Iterable[Key], allow_inference: bool = True, copy_vecattrs: bool = False
+    ) -> Self:
+        """A copy with only those of `keys` that are known, in their order, and their counts.
+
+        Without `allow_inference`, keys whose vectors would be composed are left out too.
+        """
+        return self.from_parts(*lookup.subset(self, key_list("keys", keys), allow_inference))
+
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        mmap: str | None = None,
+        *,
+        limit: int | None = None,
+        words: Iterable[Key] | None = None,
+        member: str | None = None,
+        encoding: str = "utf-8",
+        dtype: DTypeLike | None = None,
+        progress: bool = False,
+    ) -> Self:
+        """Open word2vec text or binary, GloVe text, .vec or a native file, plain or compressed.
+
+        Takes the file's first `limit` rows, and of those the keys in `words`. `member` picks one
+        file of a zip. A native file is mapped and never changed; `mmap="r"` makes it read-only.
+        """
+        checks.choice("mmap", mmap, (None, "r", "c"))
+        chosen = {"limit": limit, "words": words, "member": member, "encoding": encoding}
+        parts = files.load(path, **chosen, dtype=dtype, writable=mmap != "r", progress=progress)
+        return cls.from_parts(*parts)
+
+    @classmethod
+    def load_word2vec_format(
+        cls,
+        fname: StrPath,
+        fvocab: StrPath | None = None,
+        binary: bool = False,
+        encoding: str = "utf8",
+        unicode_errors: str = "surrogateescape",
+        limit: int | None = None,
+        datatype: DTypeLike = np.float32,
+        no_header: bool = False,
+    ) -> Self:
+        """load(), by gensim's name. `fvocab` is a file of counts. `binary` is never needed."""
+        text = {"encoding": encoding, "errors": unicode_errors, "no_header": no_header}
+        vocabulary, storage = files.load(fname, **text, limit=limit or None, dtype=datatype)
+        if fvocab is not None:
+            vocabulary.counts = counts_of(vocabulary.keys, fvocab, encoding, unicode_errors)
+        return cls.from_parts(vocabulary, storage)
+
+    def save(
+        self,
+        path: StrPath,
+        *,
+        format: str | None = None,
+        dtype: DTypeLike | None = None,
+        progress: bool = False,
+    ) -> None:
+        """Write atomically, as "native", "binary", "text", "glove" or "projector".
+
+        Without `format` the ending decides: .bin is binary, .txt and .vec text, .tsv the
+        projector's pair, and any other native. A further .gz, .bz2, .xz, .zst or .zip compresses.
+        `dtype="float16"` halves a native file.
+        """
+        files.save(self, path, format, dtype, progress)
+
+    def save_word2vec_format(
+        self,
+        fname: StrPath,
+        fvocab: StrPath | None = None,
+        binary: bool = False,
+        *,
+        write_header: bool = True,
+        prefix: str = "",
+    ) -> None:
+        """Write a word2vec file, most frequent key first, and its counts to `fvocab` if given."""
+        files.save_by_frequency(self, fname, fvocab, binary, write_header, prefix)
+
+    def to_gensim(self) -> Any:
+        """A copy, as gensim's KeyedVectors."""
+        return files.to_gensim(self)
+
+    @classmethod
+    def from_gensim(cls, vectors: Any) -> Self:
+        """A copy of gensim's KeyedVectors, or of a gensim model's `wv`."""
+        return cls.from_parts(*files.from_gensim(vectors))
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Any],
+        weights: ArrayLike | None = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Floats:
+        """The weighted mean for some keys or vectors; zeros if no key is known.
+
+        `pre_normalize` scales each key's vector to length 1, and `post_normalize` the result.
+        """
+        terms = key_list("keys", keys)
+        mean = lookup.mean_vector(self, terms, weights, pre_normalize, ignore_missing)
+        return cosine.unit(mean) if post_normalize else mean
+
+    @staticmethod
+    def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Floats:
+        """The cosine of one vector with each row of a matrix."""
+        rows = cosine.widened(vectors_all)
+        return cosine.cosines(rows, cosine.row_norms(rows), cosine.unit(vector_1))
+
+    def similarity(self, w1: Key, w2: Key) -> float:
+        """The cosine between two keys: a float that, as gensim's, has NumPy's methods."""
+        return np.float64(self.get_vector(w1, True) @ self.get_vector(w2, True))
+
+    def distance(self, w1: Key, w2: Key) -> float:
+        """One minus the cosine between two keys."""
+        return 1 - self.similarity(w1, w2)
+
+    def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
+        """The cosine between the means of two lists of keys. Unknown keys are left out."""
+        sides = key_list("ws1", ws1), key_list("ws2", ws2)
+        if not all(sides):
+            raise NoWords("one of the two lists is empty; give at least one key in each")
+        first, second = (self.get_mean_vector(side, None, False, True) for side in sides)
+        return np.float64(first @ second)
+
+    def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Floats:
+        """The cosine distance to each of `other_words` or, without them, to every key."""
+        query = cosine.unit(lookup.vector_of(self, word_or_vector))
+        if others := key_list("other_words", () if other_words is None else other_words):
+            return 1 - self.cosine_similarities(query, self[others])
+        return 1 - self.storage.cosines(query, slice(len(self)))
+
+    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Any:
+        """The one of `keys_list` that is nearest to `key1`."""
+        if not (keys := key_list("keys_list", keys_list)):
+            raise BadValue("keys_list is empty; give at least one key to choose from")
+        return keys[int(self.distances(key1, keys).argmin())]
+
+    def closer_than(self, key1: Key, key2: Key) -> list[Any]:
+        """The keys that are nearer to `key1` than `key2` is."""
+        own, other = self.vocabulary.find(key1), self.vocabulary.find(key2)
+        distances = self.distances(key1)
+        bound = self.distance(key1, key2) if other is None else distances[other]
+        rows = np.flatnonzero(distances < bound).tolist()
+        return [self.vocabulary[row] for row in rows if row != own]
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        """The place of `key2` among the neighbours of `key1`, from 1."""
+        return len(self.closer_than(key1, key2)) + 1
+
+    def rank_by_centrality(
+        self, words: Iterable[Key], use_norm: bool = True
+    ) -> list[tuple[float, Any]]:
+        """(score, key) for each known key, from the nearest to their mean to the furthest."""
+        return lookup.by_centrality(self, words, use_norm)
+
+    def doesnt_match(self, words: Iterable[Key]) -> Any:
+        """The key that is furthest from the mean of them all. Unknown keys are left out."""
+        return self.rank_by_centrality(words)[-1][1]
+
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        *,
+        candidates: Iterable[Key] | None = None,
+    ) -> Any:
+        """The `topn` (key, cosine) nearest to the positive terms less the negative ones.
+
+        A term is a key, a vector, or either paired with a weight; its key is never an answer.
+        Only the first `restrict_vocab` rows, or the known keys among `candidates`, are searched.
+        With `topn=None` the result is an array of every searched row's cosine.
+        """
+        search = Search(self, restrict_vocab, candidates, clip_start, clip_end)
+        return search.by_sum(positive, negative, topn)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+        *,
+        candidates: Iterable[Key] | None = None,
+    ) -> Any:
+        """As most_similar, by 3CosMul: cosines, moved to [0, 1], multiply and divide."""
+        return Search(self, restrict_vocab, candidates).by_product(positive, negative, topn)
+
+    def similar_by_key(
+        self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        """most_similar for one key."""
+        return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(
+        self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        """most_similar for one word."""
+        return self.similar_by_key(word, topn, restrict_vocab)
+
+    def similar_by_vector(
+        self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
+    ) -> Any:
+        """most_similar for one vector."""
+        query = lookup.checked_vectors(vector, self.vector_size, 1)
+        return self.most_similar([query], topn=topn, restrict_vocab=restrict_vocab)
+
+    def most_similar_batch(
+        self,
+        queries: Iterable[Any],
+        topn: int = 10,
+        *,
+        restrict_vocab: int | None = None,
+        candidates: Iterable[Key] | None = None,
+        progress: bool = False,
+    ) -> list[Neighbours]:
+        """most_similar for each of many keys or vectors, by matrix products in bounded memory."""
+        return Search(self, restrict_vocab, candidates).batch(queries, topn, progress)
 
     def embedding_matrix(
         self,
@@ -40,7 +444,8 @@ class KeyedVectors(Ranking, Files):
         The rotation is fitted on all shared keys, or on `anchors`: keys, or pairs of a key here
         and a key in `target`.
         """
-        return align(self, target, anchors)
+        parts, moved, rotation = align(self, target, anchors)
+        return Alignment(wv=self.from_parts(*parts), moved=moved, rotation=rotation)
 
     def evaluate_word_analogies(
         self,
@@ -54,7 +459,7 @@ class KeyedVectors(Ranking, Files):
         from wordvec.evaluate import gensim_analogies  # slow to import, and rarely needed
 
         options = restrict_vocab, case_insensitive, dummy4unknown, similarity_function
-        return gensim_analogies(self.index_to_key, self.vectors, analogies, *options)
+        return gensim_analogies(self.index_to_key, self.storage.view, analogies, *options)
 
     def evaluate_word_pairs(
         self,
@@ -69,4 +474,4 @@ class KeyedVectors(Ranking, Files):
         from wordvec.evaluate import gensim_pairs
 
         options = delimiter, encoding, restrict_vocab, case_insensitive, dummy4unknown
-        return gensim_pairs(self.index_to_key, self.vectors, pairs, *options)
+        return gensim_pairs(self.index_to_key, self.storage.view, pairs, *options)

@@ -1,11 +1,12 @@
 """Errors for what a KeyedVectors does not have."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from wordvec.base.keys import Key
-from wordvec.errors import UnknownKey, WordvecError
+from wordvec.errors import BadValue, UnknownKey, WordvecError
+from wordvec.search.spelling import near_spellings
+from wordvec.vectors.vocabulary import Vocabulary
 
 _REPLACED = {
     "vocab": "use key_to_index, and get_vecattr(key, 'count')",
@@ -26,6 +27,10 @@ _REPLACED = {
 }
 
 
+class NoWords(BadValue, ZeroDivisionError):
+    """gensim's n_similarity raises the latter, and scripts catch it."""
+
+
 class _Replaced(WordvecError, AttributeError):
     pass
 
@@ -39,13 +44,13 @@ def missing_attribute(name: str) -> AttributeError:
 class UnknownWord(UnknownKey):
     """Looks for near spellings only when it is shown, so that `except KeyError` stays cheap."""
 
-    def __init__(self, key: object, suggest: Callable[[], list[Key]]) -> None:
+    def __init__(self, key: Key, vocabulary: Vocabulary) -> None:
         super().__init__(f"{key!r} is not in the vocabulary")
-        self._suggest = suggest
+        self._search = key, vocabulary.row, vocabulary.first
 
     @cached_property
     def _message(self) -> str:
-        near = " or ".join(map(repr, self._suggest()))
+        near = " or ".join(map(repr, near_spellings(*self._search)))
         return f"{self.args[0]}; did you mean {near}?" if near else self.args[0]
 
     def __str__(self) -> str:

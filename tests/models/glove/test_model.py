@@ -73,7 +73,7 @@ def test_new_words_twice_over_and_then_none(zipf, read):
 def test_pretrained_vectors_can_be_frozen(zipf, combine):
     size = 20 if combine == "concatenate" else 10
     given = np.random.default_rng(0).normal(0, 0.3, (3, size)).astype(np.float32)
-    start = KeyedVectors._from_arrays(["w5", "elsewhere", "w0"], given)
+    start = KeyedVectors.from_arrays(["w5", "elsewhere", "w0"], given)
     tuned = GloVe(zipf, **SMALL, combine=combine, pretrained=start, freeze=["w5"])
     assert np.array_equal(tuned.wv["w5"], given[0])
     assert np.linalg.norm(tuned.wv["w0"] - given[2]) > 0

@@ -28,6 +28,8 @@ from wordvec.models.pretrained import copy_pretrained, open_pretrained
 from wordvec.models.stepwise import StepwiseModel, collective, one_source
 from wordvec.models.vocabulary import counts_of, merged_vocabulary
 from wordvec.vectors import KeyedVectors
+from wordvec.vectors.files import from_arrays, to_arrays
+from wordvec.vectors.vocabulary import Vocabulary
 
 
 class GloVe(StepwiseModel, Options):
@@ -125,7 +127,8 @@ class GloVe(StepwiseModel, Options):
             vectors = np.zeros((len(keys) - known, start.vector_size), np.float32)
             copied = copy_pretrained(start, keys[known:], vectors, optional=known > 0)
             weights.set_combined(self.combine, known + np.flatnonzero(copied), vectors[copied])
-        self.wv._assign(keys, weights.combined(self.combine), counts)
+        self.wv.vectors = weights.combined(self.combine)
+        self.wv.vocabulary = Vocabulary(keys, counts)
         self._weights = weights
         self._vocabulary_built(known, copied)
 
@@ -185,7 +188,7 @@ class GloVe(StepwiseModel, Options):
         self._check_rows()
         vectors = self._weights.combined(self._checked("combine", combine))
         keys, counts = list(self.wv.index_to_key), counts_of(self.wv).copy()
-        return KeyedVectors._from_arrays(keys, vectors, counts)
+        return KeyedVectors.from_arrays(keys, vectors, counts)
 
     @property
     def output_vectors(self) -> KeyedVectors:
@@ -235,14 +238,14 @@ class GloVe(StepwiseModel, Options):
         self._check_rows()
         self._check_size()
         info = {"options": self._result_options(), **self._text_info()}
-        return info, self.wv._arrays() | self._weights._asdict()
+        return info, to_arrays(self.wv) | self._weights._asdict()
 
     def _restore(self, stored: container.Stored) -> None:
         info = stored.info
         Options.__init__(self, **info["options"] | {"workers": None, "memory": DEFAULT_MEMORY})
         self._check()
         self._restore_text_info(stored)
-        self.wv = KeyedVectors._from_stored(stored)
+        self.wv = KeyedVectors.from_parts(*from_arrays(stored.arrays))
         self._weights = Weights(*(stored.arrays[name] for name in Weights._fields))
         shape = 2, len(self.wv), self.vector_size
         if [array.shape for array in self._weights] != [shape, shape, shape[:2], shape[:2]]:

@@ -102,7 +102,7 @@ class Word2VecJob:
         return float(np.float32(tally.loss / tally.predictions))
 
     def publish(self) -> None:
-        self.model.wv._changed()
+        self.model.wv.storage.changed()
 
     def recipe(self) -> dict[str, Any]:
         return {

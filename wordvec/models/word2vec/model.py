@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
-from wordvec.base.keys import Key
+from wordvec.base.keys import Key, is_key
 from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue, UnknownKey, warn
 from wordvec.io import container
@@ -27,7 +27,8 @@ from wordvec.search import neighbours
 from wordvec.sgd.huffman import huffman_tree
 from wordvec.sgd.kernel import randomize
 from wordvec.vectors import KeyedVectors
-from wordvec.vectors.store import is_key
+from wordvec.vectors.files import from_arrays, to_arrays
+from wordvec.vectors.vocabulary import Vocabulary
 
 
 class Word2Vec(StepwiseModel, Options):
@@ -142,7 +143,8 @@ class Word2Vec(StepwiseModel, Options):
             self._outputs = self._nodes = None
         elif self._nodes is not None and not _same_tree(counts_of(self.wv), counts):
             self._nodes = None  # a node's weights mean nothing once other words lie under it
-        self.wv._assign(keys, closed_up(inputs, size), counts)
+        self.wv.vectors = closed_up(inputs, size)
+        self.wv.vocabulary = Vocabulary(keys, counts)
         self.corpus_count, self.corpus_total_words = corpus.total_lines, corpus.total_words
         self._vocabulary_built(known, copied)
 
@@ -240,7 +242,7 @@ class Word2Vec(StepwiseModel, Options):
                 "train with negative=5 or softmax=True to get output vectors"
             )
         keys = list(self.wv.index_to_key)
-        return KeyedVectors._from_arrays(keys, self._output_rows(), counts_of(self.wv).copy())
+        return KeyedVectors.from_arrays(keys, self._output_rows(), counts_of(self.wv).copy())
 
     def predict_output_word(
         self, context_words_list: Iterable[Key] | Key, topn: int = 10
@@ -252,7 +254,7 @@ class Word2Vec(StepwiseModel, Options):
         topn = checks.integer("topn", topn, 0)
         context: Any = context_words_list
         words = [context] if is_key(context) else list(context)
-        known = [row for row in map(self.wv._row, words) if row is not None]
+        known = [row for row in map(self.wv.vocabulary.row, words) if row is not None]
         if not known:
             raise UnknownKey(f"none of {words[:10]!r} is in the vocabulary; give a known word")
         hidden = self.wv.vectors[known].sum(axis=0, dtype=np.float32)
@@ -288,7 +290,7 @@ class Word2Vec(StepwiseModel, Options):
             "corpus_total_words": self.corpus_total_words,
             "run_start": self._run_start,
         }
-        arrays = self.wv._arrays()
+        arrays = to_arrays(self.wv)
         if self._outputs is not None:
             arrays["outputs"] = self._output_rows()
         if self._nodes is not None:
@@ -305,7 +307,7 @@ class Word2Vec(StepwiseModel, Options):
             info["corpus_total_words"],
         )
         self._run_start, self._loss_offset = int(info["run_start"]), 0.0
-        self.wv = KeyedVectors._from_stored(stored)
+        self.wv = KeyedVectors.from_parts(*from_arrays(stored.arrays))
         self._outputs, self._nodes = stored.arrays.get("outputs"), stored.arrays.get("nodes")
         for matrix, rows in [
             (self._outputs, len(self.wv)),

@@ -1,0 +1,177 @@
+"""The keys of a set of vectors, with their rows and counts."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wordvec.base.keys import Key, is_key
+from wordvec.formats.native import PackedKeys
+from wordvec.vectors.storage import with_room
+
+Counts = NDArray[np.int64]
+
+_KEYS_PER_SEARCH = 16  # a search of the stored index costs about as much as unpacking this many
+
+
+class Vocabulary:
+    """Distinct keys: packed, as a native file holds them, or a list with a dict built on use.
+
+    Any number of threads may read while one writes. The arguments are taken over, not copied.
+    `edition` grows when an existing row gets another key, and `version` with any change.
+    """
+
+    def __init__(
+        self,
+        keys: Iterable[Key] | PackedKeys = (),
+        counts: Counts | None = None,
+        index: dict[Key, int] | None = None,
+    ) -> None:
+        self._keys: list[Any] | PackedKeys
+        self._keys = keys if isinstance(keys, list | PackedKeys) else list(keys)
+        self._counts = counts  # may have spare room at its end
+        self._index = index
+        self._has_integers: bool | None = None
+        self._searches = self.edition = self.version = 0
+        self.lock = threading.RLock()  # held to write, and to fill a cache
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Shares nothing that changes in place, so that even a shallow copy is independent."""
+        with self.lock:
+            keys = self._keys[:] if isinstance(self._keys, list) else self._keys
+            counts = None if self.counts is None else self.counts.copy()
+            return {**vars(self), "_keys": keys, "_counts": counts, "_index": None, "lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, lock=threading.RLock())
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, row: int) -> Any:
+        return self._keys[row]
+
+    @property
+    def keys(self) -> list[Any]:
+        if not isinstance(self._keys, list):
+            with self.lock:
+                if not isinstance(self._keys, list):
+                    self._keys = self._keys.unpack()
+        return self._keys
+
+    @keys.setter
+    def keys(self, keys: Iterable[Key]) -> None:
+        listed = list(keys)
+        with self.lock:
+            counts = self._counts if len(listed) == len(self) else None
+            self.edition, self.version = self.edition + 1, self.version + 1
+            vars(self).update(_keys=listed, _counts=counts, _index=None, _has_integers=None)
+
+    @property
+    def index(self) -> dict[Any, int]:
+        """The row of each key. Renamed keys may repeat: the first counts, as in a file."""
+        if (index := self._index) is not None:
+            return index
+        with self.lock:
+            if self._index is None:
+                keys = self.keys
+                index = dict(zip(keys, range(len(keys)), strict=True))
+                if len(index) < len(keys):
+                    index.update(zip(reversed(keys), reversed(range(len(keys))), strict=True))
+                self._index = index
+            return self._index
+
+    @index.setter
+    def index(self, index: dict[Any, int]) -> None:
+        self._keys, self._index = self.keys, index
+
+    @property
+    def counts(self) -> Counts | None:
+        length, counts = len(self), self._counts
+        return None if counts is None else counts[:length]
+
+    @counts.setter
+    def counts(self, counts: Counts | None) -> None:
+        self._counts, self.version = counts, self.version + 1
+
+    def counts_or_ranks(self) -> Counts:
+        """Where no counts were stored, each key's rank from the end stands in, as in gensim."""
+        return np.arange(len(self), 0, -1) if (counts := self.counts) is None else counts
+
+    def first(self, count: int) -> list[Key]:
+        keys = self._keys
+        return keys[:count] if isinstance(keys, list) else keys.unpack(count)
+
+    def packed(self) -> PackedKeys:
+        keys = self._keys
+        return PackedKeys.of(keys[:]) if isinstance(keys, list) else keys
+
+    def row(self, key: Any) -> int | None:
+        """The row of exactly this key."""
+        keys = self._keys
+        if not isinstance(keys, list):
+            self._searches += 1
+            if self._searches * _KEYS_PER_SEARCH < len(keys):
+                return keys.get(key)
+        return self.index.get(key) if type(key) is str or is_key(key) else None
+
+    def find(self, key: Any) -> int | None:
+        """As in gensim, an integer may be a row number; but never where it could be an id."""
+        row = self.row(key)
+        if row is None and isinstance(key, Integral) and 0 <= int(key) < len(self):
+            return None if self.has_ids() else int(key)
+        return row
+
+    def has_ids(self) -> bool:
+        """Whether any key is an integer, or the keys are digits, as ids from a text file are."""
+        with self.lock:
+            keys = self._keys
+            if self._has_integers is None:
+                self._has_integers = _any_id(keys)
+            first = (self[row] for row in range(min(100, len(keys))))
+            return self._has_integers or all(k in ("</s>", "<unk>") or k.isdecimal() for k in first)
+
+    def extend(self, keys: Sequence[Key], counts: ArrayLike | None = None) -> None:
+        """Append keys that are not here yet. Where others have counts, theirs default to 0."""
+        with self.lock:
+            index, start = self.index, len(self)
+            if counts is not None or self._counts is not None:
+                self._room(len(keys))[start : start + len(keys)] = 0 if counts is None else counts
+            self._has_integers = _any_id(keys) or self._has_integers
+            self.version += 1
+            self._index = None  # after an interrupt it is rebuilt from the list
+            self.keys.extend(keys)
+            index.update(zip(keys, range(start, len(self)), strict=True))
+            self._index = index
+
+    def truncate(self, length: int) -> None:
+        """Undo `extend`."""
+        with self.lock:
+            self._index = self._has_integers = None
+            self.version += 1
+            del self.keys[length:]
+
+    def set_counts(self, rows: Any, counts: ArrayLike) -> None:
+        with self.lock:
+            self._room(0)[rows] = counts
+            self.version += 1
+
+    def add_counts(self, rows: Any, counts: ArrayLike) -> None:
+        """Add to the counts of distinct rows."""
+        with self.lock:
+            self.set_counts(rows, self._room(0)[rows] + counts)
+
+    def _room(self, extra: int) -> Counts:
+        counts = self.counts_or_ranks() if self._counts is None else self._counts
+        self._counts = with_room(counts, len(self) + extra)
+        return self._counts
+
+
+def _any_id(keys: Iterable[Key] | PackedKeys) -> bool:
+    if isinstance(keys, PackedKeys):
+        return keys.has_integers()
+    return not all(map(isinstance, keys, repeat(str)))
