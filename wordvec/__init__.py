@@ -6,18 +6,10 @@ from typing import TYPE_CHECKING, Any
 from wordvec.errors import WordvecError, WordvecWarning
 
 if TYPE_CHECKING:
-    from wordvec.corpus import (
-        ENGLISH_CONNECTOR_WORDS,
-        Corpus,
-        FrozenPhrases,
-        LineSentence,
-        PathLineSentences,
-        Phraser,
-        Phrases,
-        Text8Corpus,
-    )
+    from wordvec.corpus import Corpus, LineSentence, PathLineSentences, Text8Corpus
     from wordvec.counts import BagOfWords, DocumentVectors, OneHot, Tfidf
     from wordvec.models import CallbackAny2Vec, Cooccurrences, GloVe, Word2Vec
+    from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
     from wordvec.vectors import KeyedVectors
 
 __version__ = "0.1.0"
@@ -45,18 +37,10 @@ __all__ = [
 ]
 
 _HOMES = {
-    "corpus": (
-        "ENGLISH_CONNECTOR_WORDS",
-        "Corpus",
-        "FrozenPhrases",
-        "LineSentence",
-        "PathLineSentences",
-        "Phraser",
-        "Phrases",
-        "Text8Corpus",
-    ),
+    "corpus": ("Corpus", "LineSentence", "PathLineSentences", "Text8Corpus"),
     "counts": ("BagOfWords", "DocumentVectors", "OneHot", "Tfidf"),
     "models": ("CallbackAny2Vec", "Cooccurrences", "GloVe", "Word2Vec"),
+    "phrases": ("ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"),
     "vectors": ("KeyedVectors",),
 }
 

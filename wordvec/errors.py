@@ -1,5 +1,6 @@
 """Every refusal is a WordvecError, and also the built-in exception that fits it."""
 
+import errno
 import os
 import warnings
 from collections.abc import Iterator
@@ -9,9 +10,13 @@ from contextlib import contextmanager
 class WordvecError(Exception):
     """Base of all wordvec's errors. The message is one line: the cause, then the cure."""
 
+    def __init__(self, cause: str = "", cure: str = "") -> None:
+        super().__init__(f"{cause}; {cure}" if cure else cause)
+        self.cause, self.cure = cause, cure
+
     def __str__(self) -> str:
         # KeyError would show the repr of its message.
-        return str(self.args[0]) if self.args else ""
+        return str(self.args[0])
 
 
 class BadValue(WordvecError, ValueError):
@@ -42,6 +47,10 @@ class TooLarge(WordvecError, MemoryError):
     """The work needs more memory than the machine has."""
 
 
+class Terminated(KeyboardInterrupt):
+    """A command got SIGTERM, which it treats as Ctrl-C."""
+
+
 class WordvecWarning(UserWarning):
     """The work went on, but its result may not be what was meant."""
 
@@ -59,9 +68,11 @@ def file_errors(action: str, path: str | os.PathLike[str]) -> Iterator[None]:
         raise
     except OSError as error:
         missing = isinstance(error, FileNotFoundError)
-        cure = "the path" if missing else "the path, its permissions and the free space"
+        cure = "check the path" + ("" if missing else ", its permissions and the free space")
+        if error.errno in (errno.EMFILE, errno.ENFILE):
+            cure = "close some files, or raise the limit with ulimit -n"
         problem = (MissingFile if missing else FileProblem)(
-            f"cannot {action} {os.fspath(path)}: {error.strerror or error}; check {cure}"
+            f"cannot {action} {os.fspath(path)}: {error.strerror or error}", cure
         )
         problem.errno = error.errno
         raise problem from error

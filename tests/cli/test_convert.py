@@ -71,7 +71,7 @@ def test_info(stored):
 
 
 def test_info_on_a_native_file_without_vectors():
-    container.save("a", "phrases", 1, {"settings": {"threshold": 10.0}}, {"x": np.ones(1)})
+    container.save("a", "phrases", {"settings": {"threshold": 10.0}}, {"x": np.ones(1)})
     assert run("info a").stdout.split()[-2:] == ["threshold", "10.0"]
 
 
@@ -83,7 +83,7 @@ def test_info_on_a_checkpoint(stored):
 
 
 def test_json_has_no_nan():
-    container.save("a", "phrases", 1, {"loss": float("nan")}, {"x": np.ones(1)})
+    container.save("a", "phrases", {"loss": float("nan")}, {"x": np.ones(1)})
     assert json.loads(run("info a --json").stdout)["details"] == {"loss": None}
 
 

@@ -153,9 +153,9 @@ def test_version_1_opens(stored):
 def test_a_damaged_file_is_refused(tmp_path, name, value):
     path = tmp_path / "corpus.wordvec"
     Corpus(["a b a c"]).save(path)
-    stored = container.load(path, None, writable=True)
+    stored = container.load(path, writable=True)
     stored.arrays[name][0] = value
-    container.save(path, stored.kind, stored.version, stored.info, stored.arrays)
+    container.save(path, stored.kind, stored.info, stored.arrays, stored.version)
     with pytest.raises(ValueError, match="damaged"):
         Corpus.load(path)
 

@@ -62,7 +62,7 @@ def test_words_that_hold_the_delimiter_share_counts_as_in_gensim(lines, connecto
     lines = [["a", "b"], *lines]
     settings = {"min_count": min_count, "threshold": 0.01, "connector_words": connectors}
     theirs, ours = gensim.Phrases(lines, **settings), Phrases(lines, **settings)
-    assert ours._passes[0].entries == len(theirs.vocab)
+    assert ours.pairs[0].entries == len(theirs.vocab)
     assert list(ours[lines]) == list(ours.freeze()[lines]) == [theirs[line] for line in lines]
 
 
@@ -116,7 +116,7 @@ def test_passes_are_models_stacked(prose):
 def test_threads_and_steps_change_nothing(prose, monkeypatch, workers, step):
     settings = {"threshold": 1, "connector_words": {"of", "the"}}
     expected = Corpus(list(gensim.Phrases(prose, **settings)[prose]))
-    monkeypatch.setattr("wordvec.corpus.pairs.STEP", step)
+    monkeypatch.setattr("wordvec.phrases.pairs.STEP", step)
     joined = Phrases(prose, workers=workers, **settings)[prose]
     assert Corpus(joined).encoded.digest() == expected.encoded.digest()
 
@@ -160,7 +160,7 @@ def test_version_1_opens(stored):
 def test_a_memory_bound_warns_and_keeps_the_frequent(prose):
     with pytest.warns(WordvecWarning, match="max_vocab_size=1,000"):
         phrases = Phrases(prose, threshold=1, max_vocab_size=1000)
-    assert len(phrases._passes[0].counts) <= 1000
+    assert len(phrases.pairs[0].counts) <= 1000
     assert "são_paulo" in phrases.export_phrases()
 
 

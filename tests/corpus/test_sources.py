@@ -193,7 +193,7 @@ def test_text8_corpus(text, write, any_blocks):
 
 
 def test_readers_are_not_iterated(write, monkeypatch):
-    monkeypatch.delattr(LineSentence, "_sentences")
+    monkeypatch.delattr(LineSentence, "sentences")
     reader = LineSentence(write("A, é".encode("latin-1")), encoding="latin-1")
     assert list(Corpus(reader, tokens="words")) == [["a", "é"]]
 

@@ -78,9 +78,9 @@ def test_version_1_files(stored):
 def test_wrong_and_damaged_files(tmp_path, stored):
     with pytest.raises(WordvecError, match="holds 'tfidf', not 'bag-of-words'"):
         BagOfWords.load(stored / "tfidf-v1.wordvec")
-    good, path = container.load(stored / "tfidf-v1.wordvec", None), tmp_path / "bad.wordvec"
+    good, path = container.load(stored / "tfidf-v1.wordvec"), tmp_path / "bad.wordvec"
     for name, change in [("terms", lambda a: a + 9), ("term_documents", lambda a: a[1:])]:
         arrays = {**good.arrays, name: change(good.arrays[name])}
-        container.save(path, good.kind, good.version, good.info, arrays)
+        container.save(path, good.kind, good.info, arrays, good.version)
         with pytest.raises(WordvecError, match="damaged"):
             Tfidf.load(path)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from wordvec import KeyedVectors
 from wordvec.formats import native
 from wordvec.io import container
+from wordvec.io.kinds import VERSIONS
 from wordvec.vectors.files import to_arrays
 
 any_text = st.text(st.characters(exclude_categories=()))
@@ -78,6 +79,8 @@ def test_float16(path, tmp_path):
 
 
 def test_a_later_version_is_refused(path):
-    container.save(path, native.KIND, native.VERSION + 1, {}, to_arrays(KeyedVectors.load(path)))
+    container.save(
+        path, native.KIND, {}, to_arrays(KeyedVectors.load(path)), VERSIONS[native.KIND] + 1
+    )
     with pytest.raises(ValueError, match="upgrade wordvec"):
         KeyedVectors.load(path)

@@ -17,12 +17,13 @@ ARRAYS = {
 
 @pytest.fixture
 def path(tmp_path):
-    container.save(tmp_path / "a.wordvec", "kind", 2, INFO, ARRAYS)
+    container.save(tmp_path / "a.wordvec", "kind", INFO, ARRAYS, 2)
     return tmp_path / "a.wordvec"
 
 
-def test_round_trip(path):
-    stored = container.load(path, {"kind": 3})
+def test_round_trip(path, monkeypatch):
+    monkeypatch.setitem(container.VERSIONS, "kind", 3)
+    stored = container.load(path, "kind")
     assert (stored.kind, stored.version, stored.info) == ("kind", 2, INFO)
     for name, array in ARRAYS.items():
         np.testing.assert_array_equal(stored.arrays[name], array, strict=True)
@@ -31,23 +32,24 @@ def test_round_trip(path):
 
 
 def test_a_mapped_file_can_be_saved_over_itself_with_equal_bytes(path):
-    before, stored = path.read_bytes(), container.load(path, None)
-    container.save(path, "kind", 2, stored.info, dict(reversed(stored.arrays.items())))
+    before, stored = path.read_bytes(), container.load(path)
+    container.save(path, "kind", stored.info, dict(reversed(stored.arrays.items())), 2)
     assert path.read_bytes() == before
     assert stored.arrays["bytes"].tolist() == [0, 1, 2]
 
 
 def test_writable_arrays_never_change_the_file(path):
     before = path.read_bytes()
-    container.load(path, None, writable=True).arrays["strided"][:] = 7
+    container.load(path, writable=True).arrays["strided"][:] = 7
     assert path.read_bytes() == before
 
 
-def test_a_newer_version_and_another_kind(path):
+def test_a_newer_version_and_another_kind(path, monkeypatch):
+    monkeypatch.setitem(container.VERSIONS, "kind", 1)
     with pytest.raises(WordvecError, match=r"version 2 .* up to version 1; upgrade"):
-        container.load(path, {"kind": 1})
+        container.load(path, "kind")
     with pytest.raises(WordvecError, match="holds 'kind', not 'other'"):
-        container.load(path, {"other": 2})
+        container.load(path, "other")
 
 
 def test_a_file_cut_anywhere(path):
@@ -55,7 +57,7 @@ def test_a_file_cut_anywhere(path):
     for size in range(len(whole)):
         path.write_bytes(whole[:size])
         with pytest.raises(WordvecError, match="cut short" if size >= 10 else "not a native"):
-            container.load(path, None)
+            container.load(path)
 
 
 @pytest.mark.parametrize(
@@ -71,16 +73,16 @@ def test_a_file_cut_anywhere(path):
 def test_a_damaged_label(path, label):
     save_file({"a": np.zeros(1)}, path, {"wordvec": label})
     with pytest.raises(WordvecError, match="damaged"):
-        container.load(path, None)
+        container.load(path)
 
 
 def test_foreign_files(path):
     save_file({"weight": np.zeros(1)}, path)
     with pytest.raises(WordvecError, match="another program's"):
-        container.load(path, None)
+        container.load(path)
     for content in (pickle.dumps(ARRAYS), b"<!DOCTYPE html>", b"1 2\nword 0.5 0.5\n"):
         path.write_bytes(content)
         with pytest.raises(WordvecError, match="not a native"):
-            container.load(path, None)
+            container.load(path)
     with pytest.raises(FileNotFoundError, match="check the path"):
-        container.load(path.with_name("missing"), None)
+        container.load(path.with_name("missing"))

@@ -1,31 +1,25 @@
 """Progress bars, on stderr and only when asked for."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Protocol
+import threading
+from functools import cache
+from typing import Any
+
+Bar = Any  # a tqdm, which is imported on first use so that start-up stays fast
 
 
-class Bar(Protocol):
-    def update(self, n: float, /) -> object: ...
-    def set_postfix_str(self, text: str, /, refresh: bool = True) -> None: ...
-
-
-class _NoBar:
-    def update(self, n: float, /) -> None:
-        pass
-
-    def set_postfix_str(self, text: str, /, refresh: bool = True) -> None:
-        pass
-
-
-@contextmanager
-def progress_bar(
-    shown: bool, label: str, total: float | None = None, unit: str = "words", done: float = 0
-) -> Iterator[Bar]:
-    if not shown:
-        yield _NoBar()
-        return
+@cache
+def _bar_type() -> type:
+    """Even when disabled, tqdm's own class starts a thread and makes a lock for processes."""
     from tqdm import tqdm
 
-    with tqdm(desc=label, total=total, initial=done, unit=f" {unit}", unit_scale=True) as bar:
-        yield bar
+    bar = type("Bar", (tqdm,), {"monitor_interval": 0})
+    bar.set_lock(threading.RLock())  # type: ignore[attr-defined]
+    return bar
+
+
+def progress_bar(
+    shown: bool, label: str, total: float | None = None, unit: str = "words", done: float = 0
+) -> Bar:
+    """A bar to use in `with`. Unless `shown`, it does nothing."""
+    looks = {"unit": f" {unit}", "unit_scale": True, "miniters": 1}
+    return _bar_type()(desc=label, total=total, initial=done, disable=not shown, **looks)

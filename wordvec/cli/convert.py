@@ -51,7 +51,7 @@ def command(
       wordvec convert model.wordvec projector.tsv --limit 10000
     """
     from wordvec.formats import writing
-    from wordvec.formats.streams import plain_name
+    from wordvec.io.streams import plain_name
     from wordvec.vectors import KeyedVectors
 
     if target == "-":

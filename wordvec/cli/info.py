@@ -37,7 +37,7 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
 
     file = given_path(file)
     facts: dict[str, Any] = {"file": file}
-    stored = container.load(file, None) if native.is_mappable(file) else None
+    stored = container.load(file) if native.is_mappable(file) else None
     if stored:
         facts |= {"format": "native", "kind": stored.kind, "version": stored.version}
     if stored is None or stored.kind in native.KINDS:

@@ -7,11 +7,12 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
-from wordvec.corpus import ENGLISH_CONNECTOR_WORDS, Corpus, Phrases
-from wordvec.corpus.phrases import SCORINGS
+from wordvec.corpus import Corpus
 from wordvec.errors import BadValue
-from wordvec.formats.streams import open_output, plain_name
 from wordvec.io.guards import check_outputs
+from wordvec.io.streams import open_output, plain_name
+from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+from wordvec.phrases.model import SCORINGS
 
 _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "max_vocab_size")
 
@@ -79,7 +80,7 @@ def command(
         raise BadValue(f"a saved corpus cannot be compressed; give -o {plain_name(output)}")
     check_outputs([None if output == "-" else output, save], [*corpus, load])
     phrases = _loaded(load, settings) if load else _untrained(settings)
-    text = phrases._read(corpus)
+    text = phrases.read(corpus)
     text.encoded.check_not_empty()
     if not load:
         phrases.add_vocab(text)
@@ -110,7 +111,7 @@ def _loaded(path: str, settings: dict[str, Any]) -> Phrases:
         if source_of(name) is not click.core.ParameterSource.DEFAULT:
             raise BadValue(f"--{name.replace('_', '-')} was fixed when {path} was saved; omit it")
     phrases = Phrases.load(path, encoding=settings["encoding"], workers=settings["workers"])
-    phrases._reading["progress"] = settings["progress"]
+    phrases.reading["progress"] = settings["progress"]
     if settings["threshold"] is not None:
         phrases.threshold = settings["threshold"]
     return phrases

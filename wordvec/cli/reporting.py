@@ -1,12 +1,15 @@
 """How every command ends badly: one line on stderr and a non-zero exit, never a traceback."""
 
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from wordvec.errors import WordvecError, WordvecWarning
+from wordvec.errors import Terminated, WordvecError, WordvecWarning
+from wordvec.io.atomic import remove_scratch_folders
 
 
 @contextmanager
@@ -16,7 +19,7 @@ def reported(program: str) -> Iterator[None]:
     def say(level: str, message: object) -> None:
         print(f"{program}: {level}: {message}", file=sys.stderr)
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), _sigterm_interrupts():
         warnings.simplefilter("always", WordvecWarning)
         warnings.showwarning = lambda message, *_, **__: say("warning", message)
         try:
@@ -32,9 +35,28 @@ def reported(program: str) -> Iterator[None]:
                 _drop_stdout()
             say("error", str(error) or "out of memory; use a smaller vocabulary or vector size")
             sys.exit(1)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as interrupt:
+            remove_scratch_folders()
             print(f"\n{program}: interrupted", file=sys.stderr)
-            sys.exit(130)
+            sys.exit(143 if isinstance(interrupt, Terminated) else 130)
+
+
+@contextmanager
+def _sigterm_interrupts() -> Iterator[None]:
+    """Make SIGTERM, as `docker stop` and Slurm send it, unwind the command as Ctrl-C does."""
+
+    def terminate(*_: object) -> None:
+        if not isinstance(sys.exception(), KeyboardInterrupt):  # or it is unwinding already
+            raise Terminated
+
+    in_main = threading.current_thread() is threading.main_thread()
+    if ours := in_main and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+        signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        if ours:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _drop_stdout() -> None:

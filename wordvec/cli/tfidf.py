@@ -126,8 +126,7 @@ def _stop_words(given: str | None, tokens: str) -> Any:
     try:
         words = document_corpus(given, tokens=tokens).encoded.keys()
     except BadValue as error:  # its cure is --encoding, which is for the documents alone
-        cause = str(error).rpartition("; ")[0] or error
-        raise BadValue(f"{cause}; save the stop words as UTF-8 text") from error
+        raise BadValue(f"{error.cause}; save the stop words as UTF-8 text") from error
     if not words:
         warn(f"--stop-words {given} holds no words, so none is ignored")
     return words

@@ -151,8 +151,8 @@ def _train(
     **settings: Any,
 ) -> None:
     from wordvec.corpus.shares import check_shareable
-    from wordvec.formats.streams import plain_name
     from wordvec.formats.writing import check_keys, format_for, labels_path
+    from wordvec.io.streams import plain_name
     from wordvec.models.history import check_plot
 
     class_name, fixed = METHODS[method]

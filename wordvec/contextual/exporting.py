@@ -18,6 +18,7 @@ from wordvec.contextual.settings import encoder_settings
 from wordvec.contextual.source import Source
 from wordvec.contextual.text import Tokenizer
 from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
+from wordvec.io.downloads import cache_folder
 from wordvec.io.paths import StrPath, given_path
 
 logger = logging.getLogger(__name__)
@@ -121,11 +122,8 @@ def _cache_path(name: str, suffix: str = "") -> Path:
         files = sorted(file for file in (*path.glob("*"), *path.glob("*/*")) if file.is_file())
         identity = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
-    root = os.environ.get("WORDVEC_DATA") or require("platformdirs", "onnx").user_cache_dir(
-        "wordvec"
-    )
     label = re.sub(r"[^\w.-]", "--", name)[:100]
-    return Path(given_path(root), "models", f"{label}{suffix}-{digest}")
+    return cache_folder() / "models" / f"{label}{suffix}-{digest}"
 
 
 def _convert(source: Source, out: Path, *, prefer_ready: bool) -> Settings:

@@ -1,7 +1,6 @@
 """An exported model: a folder of graphs and a tokenizer, described by wordvec.json."""
 
 import json
-import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from wordvec.errors import BadValue, file_errors
+from wordvec.io.atomic import scratch_folder
 
 VERSION = 1
 MANIFEST = "wordvec.json"
@@ -92,7 +92,7 @@ def new_folder(target: Path) -> Iterator[Path]:
     """Yield an empty folder that becomes `target` if the block succeeds."""
     with file_errors("write", target):
         target = target.resolve()
-        with tempfile.TemporaryDirectory(prefix=".wordvec-partial-", dir=target.parent) as parent:
+        with scratch_folder(target.parent) as parent:
             scratch = Path(parent, target.name)
             scratch.mkdir()
             yield scratch

@@ -6,9 +6,10 @@ from typing import BinaryIO
 import numpy as np
 
 from wordvec.contextual.graph import Floats
-from wordvec.corpus.files import check_encoding, files_of, lines_of
+from wordvec.corpus.files import files_of, lines_of
 from wordvec.io.atomic import atomic_write
 from wordvec.io.paths import StrPath
+from wordvec.io.text import check_encoding
 
 
 def read_lines(source: StrPath, encoding: str) -> Iterator[str]:

@@ -4,21 +4,16 @@ from wordvec.corpus.classic import ClassicCorpus, classic_corpus
 from wordvec.corpus.corpus import Corpus, as_corpus, document_corpus
 from wordvec.corpus.encoded import EncodedText, Vocabulary
 from wordvec.corpus.idfile import LINE_END
-from wordvec.corpus.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
 from wordvec.corpus.sentences import LineSentence, PathLineSentences, Text8Corpus
 from wordvec.corpus.tokens import Tokens, tokenizer
 
 __all__ = [
-    "ENGLISH_CONNECTOR_WORDS",
     "LINE_END",
     "ClassicCorpus",
     "Corpus",
     "EncodedText",
-    "FrozenPhrases",
     "LineSentence",
     "PathLineSentences",
-    "Phraser",
-    "Phrases",
     "Text8Corpus",
     "Tokens",
     "Vocabulary",

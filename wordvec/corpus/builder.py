@@ -134,11 +134,12 @@ class Builder:
             earlier = self._maps.read(*span)
             native.renumber(earlier, mapping)
             mapping, stop = earlier, position
-        ranked = self._thread.submit(words.take, order)
+        ranked = self._thread.submit(words.take, order) if stop > STEP else None
         self._file.renumber(mapping, 0, stop, self._workers)
         if NO_WORD in mapping:
             self._file.compact()
-        arrays = self._file.mapped(), counts[order], ranked.result(), order.astype(np.uint32)
+        words = ranked.result() if ranked else words.take(order)
+        arrays = self._file.mapped(), counts[order], words, order.astype(np.uint32)
         return EncodedText(*arrays, raw, self._empty_lines)
 
     def _warn(self) -> None:

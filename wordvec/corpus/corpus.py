@@ -25,8 +25,9 @@ from wordvec.corpus.tokens import COMPOSING, Tokens
 from wordvec.errors import warn
 from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import head_of
 
-KIND, VERSION = "corpus", 1
+KIND = "corpus"
 _HAN = re.compile("[\u4e00-\u9fff]")
 
 
@@ -119,11 +120,11 @@ class Corpus:
             "key_offsets": text.words.offsets,
         }
         info = {"raw": text.raw, "empty_lines": text.empty_lines}
-        container.save(path, KIND, VERSION, info, arrays)
+        container.save(path, KIND, info, arrays)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        stored = container.load(path, {KIND: VERSION})
+        stored = container.load(path, KIND)
         with container.damage_errors(path):
             arrays = stored.arrays
             words = Words(arrays["key_bytes"], arrays["key_offsets"])
@@ -144,7 +145,7 @@ def native_path(source: Any) -> StrPath | None:
     path = _only(source)
     if not isinstance(path, str | os.PathLike) or (path := given_path(path)) == "-":
         return None
-    return path if files.is_regular(path) and container.looks_native(files.head_of(path)) else None
+    return path if files.is_regular(path) and container.looks_native(head_of(path)) else None
 
 
 def is_ready_made(source: Any) -> bool:

@@ -1,22 +1,22 @@
 """Files, folders, archives and streams as blocks of UTF-8 with LF line ends."""
 
 import codecs
-import io
 import os
 import re
 import sys
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 
 from wordvec.errors import BadValue, file_errors, warn
-from wordvec.io import container
-from wordvec.io.compression import is_passed_through, read_errors, unpacked
+from wordvec.io import archives, container
+from wordvec.io.compression import borrowed, compression_of, read_errors, stream_of, unpacked
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import head_of
+from wordvec.io.text import decoded
 
 BLOCK_BYTES = 1 << 21
 STDIN = "standard input"
@@ -26,10 +26,11 @@ _CONTINUATIONS = bytes(range(0x80, 0xC0))
 @dataclass(frozen=True)
 class TextFile:
     name: str
-    open: Callable[[], AbstractContextManager[IO[Any]]]
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
     path: Path | None = None  # of a regular file
     member: str | None = None  # its name within a folder
     encoding: str | None = None  # overrides the corpus's
+    errors: str | None = None  # likewise
     limit: int | None = None  # lines
     one_line: bool = False  # line ends count as spaces
     span: tuple[int, int] | None = None  # bytes
@@ -47,10 +48,9 @@ def is_regular(path: StrPath) -> bool:
 def files_of(source: StrPath | IO[Any]) -> Iterator[TextFile]:
     """The texts that a path or an open file holds, in a fixed order."""
     if not isinstance(source, str | os.PathLike):
-        name = str(getattr(source, "name", "the open file"))
-        yield TextFile(name, partial(_open_stream, source))
+        yield _borrow(str(getattr(source, "name", "the open file")), source)
     elif os.fspath(source) == "-":
-        yield TextFile(STDIN, partial(_open_stream, sys.stdin.buffer))
+        yield _borrow(STDIN, sys.stdin.buffer)
     elif os.path.isdir(given := given_path(source)):  # noqa: PTH112 (Path would take "" for ".")
         for path in _walk(Path(given)):
             yield from _files_in(path, path.relative_to(given).as_posix())
@@ -58,13 +58,9 @@ def files_of(source: StrPath | IO[Any]) -> Iterator[TextFile]:
         yield from _files_in(given, None)
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in ("__MACOSX", "Thumbs.db", "desktop.ini")
-
-
 def _walk(folder: Path) -> Iterator[Path]:
     with file_errors("read", folder):
-        entries = sorted(entry for entry in folder.iterdir() if not _is_clutter(entry.name))
+        entries = sorted(entry for entry in folder.iterdir() if not archives.is_clutter(entry.name))
     for entry in entries:
         if not entry.is_dir():
             yield entry
@@ -84,48 +80,13 @@ def _files_in(source: StrPath, member: str | None) -> Iterator[TextFile]:
                 raise BadValue(problem)
             warn(f"left out of its folder: {problem}")  # such as this very run's checkpoint
             return
-        if not head.startswith(b"PK\3\4"):
+        if not head.startswith(archives.SIGNATURES):
             yield TextFile(name, partial(_open_path, path), path if regular else None, member)
             return
-        archive = _Archive(path)
+        archive = archives.Archive(path)
     for entry in archive.entries:
         inner = member and f"{member}/{entry.filename}"
         yield TextFile(f"{entry.filename} in {name}", partial(archive.open, entry), member=inner)
-
-
-class _Archive:
-    """A zip that is open only from its first text to its last: a folder may hold thousands."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._zip: zipfile.ZipFile | None = None
-        with zipfile.ZipFile(path) as archive:
-            entries = sorted(archive.infolist(), key=lambda entry: entry.filename.split("/"))
-        self.entries = [
-            entry
-            for entry in entries
-            if not entry.is_dir() and not any(map(_is_clutter, PurePosixPath(entry.filename).parts))
-        ]
-
-    @contextmanager
-    def open(self, entry: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
-        self._zip = self._zip or zipfile.ZipFile(self._path)
-        if entry.flag_bits & 1:
-            raise BadValue(f"{self._path} has a password; unpack it first")
-        try:
-            file = self._zip.open(entry)
-        except NotImplementedError as error:
-            raise BadValue(f"cannot read {self._path}: {error}; unpack it first") from error
-        if entry is self.entries[-1]:
-            self._zip.close()  # the open member keeps the file until it is closed itself
-            self._zip = None
-        with file, unpacked(file) as stream:
-            yield stream
-
-
-def head_of(path: StrPath) -> bytes:
-    with file_errors("read", path), Path(path).open("rb") as file:
-        return file.read(16)
 
 
 @contextmanager
@@ -134,57 +95,45 @@ def _open_path(path: Path) -> Iterator[IO[bytes]]:
         yield stream
 
 
-def _open_stream(file: IO[Any]) -> AbstractContextManager[IO[Any]]:
-    """A file that was opened as text, or is no standard stream, is read as it is."""
-    binary = isinstance(file, io.BufferedIOBase | io.RawIOBase)
-    return unpacked(file) if binary else nullcontext(file)
+def _borrow(name: str, file: IO[Any]) -> TextFile:
+    """A file that the caller opened, as bytes or as text, and that must stay open."""
+    if getattr(file, "closed", False):
+        raise BadValue(f"cannot read {name}: it is a closed file", "give it while it is open")
+    with read_errors(name):
+        if not isinstance(file.read(0), str):
+            return TextFile(name, lambda: unpacked(borrowed(file)))
+    texts = iter(partial(file.read, BLOCK_BYTES), "")
+    blocks = (text.encode("utf-8", "surrogatepass") for text in texts)
+    return TextFile(name, partial(stream_of, blocks), encoding="utf-8", errors="surrogatepass")
 
 
 def is_plain(file: TextFile) -> bool:
     """Whether the text is the bytes of a regular file, so that a reader can start anywhere."""
     if file.path is None:
         return False
+    with read_errors(file.name), file.path.open("rb") as stream:
+        return not compression_of(stream)
+
+
+def raw_blocks(file: TextFile) -> Iterator[bytes]:
+    """The file's bytes, decompressed."""
     with read_errors(file.name), file.open() as stream:
-        return is_passed_through(stream)
-
-
-def check_encoding(encoding: str) -> str:
-    """Return the codec's own name."""
-    try:
-        "".encode(encoding)
-        name = codecs.lookup(encoding).name
-    except (LookupError, TypeError):
-        raise BadValue(
-            f"unknown encoding {encoding!r}; give one such as 'utf-8', 'utf-16' or 'gbk'"
-        ) from None
-    return "utf-8" if name == "utf-8-sig" else name
-
-
-def raw_blocks(file: TextFile) -> Iterator[Any]:
-    """The file as it is, unpacked: bytes, or strings if it was opened as text."""
-    with read_errors(file.name):
-        if file.span and file.path:
-            with file.path.open("rb") as plain:
-                plain.seek(file.span[0])
-                for start in range(*file.span, BLOCK_BYTES):
-                    yield plain.read(min(BLOCK_BYTES, file.span[1] - start))
-            return
-        with file.open() as stream:
-            while block := stream.read(BLOCK_BYTES):
-                yield block
+        if file.span:
+            stream.seek(file.span[0])
+            for start in range(*file.span, BLOCK_BYTES):
+                yield stream.read(min(BLOCK_BYTES, file.span[1] - start))
+        else:
+            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
 
 
 def text_blocks(file: TextFile, encoding: str, *, checked: bool = True) -> Iterator[bytes]:
     """Blocks that may end anywhere, the last with a line end. Unless `checked`, UTF-8 is passed
     on unread, for the encoder to check."""
     encoding = file.encoding or encoding
-    blocks = raw_blocks(file)
     if checked or file.one_line or encoding != "utf-8":
-        blocks = _decoded(blocks, encoding, file.name)
-    blocks = _with_line_feeds(
-        block.encode("utf-8", "surrogatepass") if isinstance(block, str) else block
-        for block in blocks
-    )
+        blocks = _as_utf8(decoded_lines(file, encoding, BLOCK_BYTES))
+    else:
+        blocks = _with_line_feeds(raw_blocks(file))
     if file.limit is not None:
         blocks = _first_lines(blocks, file.limit)
     last = b"" if file.one_line else b"\n"
@@ -195,29 +144,40 @@ def text_blocks(file: TextFile, encoding: str, *, checked: bool = True) -> Itera
         yield b"\n"
 
 
-def _decoded(blocks: Iterable[Any], encoding: str, name: str) -> Iterator[str]:
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
+def decoded_lines(file: TextFile, encoding: str, longest: int = -1) -> Iterator[str]:
+    """Each line with its end as LF, in pieces of at most `longest` characters."""
+    encoding, number = file.encoding or encoding, 1
+    text = decoded(stream_of(raw_blocks(file)), encoding, file.errors or "strict")
     try:
-        for block in blocks:
-            text = block if isinstance(block, str) else decoder.decode(block)
-            if "\0" in text:
-                raise not_text(name, line + text.count("\n", 0, text.index("\0")), encoding, 0)
-            line += text.count("\n")
-            yield text
-        decoder.decode(b"", final=True)
+        for line in iter(partial(text.readline, longest), ""):
+            if "\0" in line:
+                raise not_text(file.name, number, encoding, 0)
+            number += line[-1] == "\n"
+            yield line
     except UnicodeDecodeError as error:
-        line += error.object[: error.start].decode(error.encoding, "replace").count("\n")
-        raise not_text(name, line, encoding, error.object[error.start]) from None
+        number += error.object[: error.start].decode(error.encoding, "replace").count("\n")
+        raise not_text(file.name, number, encoding, error.object[error.start]) from None
     except UnicodeError as error:
-        raise BadValue(f"cannot read {name}: {error}; try encoding='{encoding}-le'") from None
+        cure = f"try encoding='{encoding}-le'"
+        raise BadValue(f"cannot read {file.name}: {error}", cure) from None
+
+
+def _as_utf8(lines: Iterator[str]) -> Iterator[bytes]:
+    """Only UTF-8's byte-order mark is dropped by its codec, but GB18030 and UTF-16-LE have one."""
+    block = bytearray(next(lines, "").removeprefix("\ufeff").encode("utf-8", "surrogatepass"))
+    for line in lines:
+        if len(block) >= BLOCK_BYTES:
+            yield bytes(block)
+            block.clear()
+        block += line.encode("utf-8", "surrogatepass")
+    yield bytes(block)
 
 
 def not_text(name: str, line: int, encoding: str, byte: int) -> BadValue:
     return BadValue(
-        f"{name}, line {line:,}: byte 0x{byte:02X} is not {encoding} text; if this is a text file, "
-        "name its encoding with encoding= (--encoding), such as 'utf-16', 'gbk' or 'latin-1'"
-        + ("" if byte else "; if it is an archive, unpack it")
+        f"{name}, line {line:,}: byte 0x{byte:02X} is not {encoding} text",
+        "if this is a text file, name its encoding with encoding= (--encoding), such as 'utf-16', "
+        "'gbk' or 'latin-1'" + ("" if byte else "; if it is an archive, unpack it"),
     )
 
 

@@ -1,6 +1,6 @@
 """The file of word ids, and the step that numbers its words by rank."""
 
-import mmap
+import errno
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.errors import FileProblem, MissingFile
+from wordvec.errors import FileProblem, MissingFile, file_errors
+from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 
 LINE_END = 0xFFFFFFFF  # WV_LINE_END in csrc/base/ids.h
 NO_WORD = 0xFFFFFFFE
 STEP = 1 << 18  # ids handled at once
+_SMALL = 1 << 14  # ids that are simply kept in memory
 
 Ids = NDArray[np.uint32]
 
@@ -83,6 +85,9 @@ class IdFile:
         try:
             yield
         except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE):
+                with file_errors("write the corpus's id file in", self.folder):
+                    raise
             raise (MissingFile if isinstance(error, FileNotFoundError) else FileProblem)(
                 f"cannot write the corpus's id file in {self.folder}: {error.strerror}; it takes "
                 "4 bytes a word, so give folder= (or TMPDIR) a folder with that much room"
@@ -113,6 +118,9 @@ class IdFile:
             native.renumber(ids, mapping)
             self.write(position, ids)
 
+        if stop - start <= STEP:  # not worth a thread
+            step(start)
+            return
         with ThreadPoolExecutor(min(workers, 8)) as pool:
             for batch in range(start, stop, 128 * STEP):
                 list(pool.map(step, range(batch, min(batch + 128 * STEP, stop), STEP)))
@@ -127,11 +135,12 @@ class IdFile:
 
     def mapped(self) -> Ids:
         """The ids, read-only. They outlive this object."""
-        if not self.length:
-            return np.frombuffer(b"", np.uint32)
-        with self._errors():
-            pages = mmap.mmap(self._file.fileno(), 4 * self.length, access=mmap.ACCESS_READ)
-        return np.frombuffer(pages, np.uint32)
+        if self.length > _SMALL:
+            with self._errors():
+                return map_file(self._file).view(np.uint32)
+        ids = self.read(0, self.length)  # a process may have only so many mappings
+        ids.flags.writeable = False
+        return ids
 
 
 def ranks_of(order: NDArray[np.integer], size: int) -> Ids:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import IO, Any
 
 from wordvec.base import checks
-from wordvec.corpus.files import TextFile, check_encoding, files_of, text_blocks, whole_words
+from wordvec.corpus.files import TextFile, files_of, text_blocks, whole_words
 from wordvec.corpus.tokens import WHITESPACE
 from wordvec.io.paths import StrPath
+from wordvec.io.text import check_encoding
 
 SENTENCE_WORDS = 10_000
 
@@ -36,18 +37,19 @@ class LineSentence:
         self._encoding = None if encoding is None else check_encoding(encoding)
 
     def __iter__(self) -> Iterator[list[str]]:
-        return self._sentences("utf-8")
+        return self.sentences("utf-8")
 
-    def _files(self) -> Iterator[TextFile]:
+    def files(self) -> Iterator[TextFile]:
         if isinstance(self.source, io.IOBase) and self.source.seekable():
             self.source.seek(0)
         for file in files_of(self.source):
-            yield replace(file, encoding=self._encoding, limit=self.limit, one_line=self._one_line)
+            encoding = file.encoding or self._encoding
+            yield replace(file, encoding=encoding, limit=self.limit, one_line=self._one_line)
 
-    def _sentences(self, encoding: str) -> Iterator[list[str]]:
+    def sentences(self, encoding: str) -> Iterator[list[str]]:
         most = self.max_sentence_length
         words: list[str] = []
-        for file in self._files():
+        for file in self.files():
             for block in whole_words(text_blocks(file, encoding), WHITESPACE):
                 for line in block.splitlines(keepends=True):
                     if found := line.split():

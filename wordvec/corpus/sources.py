@@ -18,6 +18,7 @@ from wordvec.corpus.sentences import SENTENCE_WORDS, LineSentence
 from wordvec.corpus.tokens import PACKED, Rules, Tokens, rules_for, tokenizer
 from wordvec.errors import BadType, BadValue, MissingFile
 from wordvec.io.paths import given_path
+from wordvec.io.text import check_encoding
 
 _PATHS_CHECKED = 1000
 _LONGEST_PATH = 4096
@@ -27,7 +28,7 @@ _LONGEST_NAME = 255
 def files_named(source: object) -> list[TextFile] | None:
     """The files of a source that is nothing but files."""
     if isinstance(source, LineSentence):
-        return list(source._files()) if source.max_sentence_length == SENTENCE_WORDS else None
+        return list(source.files()) if source.max_sentence_length == SENTENCE_WORDS else None
     if isinstance(source, str):
         _check_not_prose(source)
     if files.is_file(source):
@@ -48,7 +49,7 @@ class Reader:
         self._builder = builder
         self._rules = rules_for(tokens)
         self._tokenize = tokenizer(tokens)
-        self._encoding = files.check_encoding(encoding)
+        self._encoding = check_encoding(encoding)
         self._documents = documents
         self._packer = Packer(self._add_block, files.BLOCK_BYTES)
 
@@ -82,7 +83,7 @@ class Reader:
 
     def _items(self, source: Any) -> Iterator[Any]:
         if isinstance(source, LineSentence):
-            return map(" ".join, source._sentences(self._encoding))
+            return map(" ".join, source.sentences(self._encoding))
         if hasattr(source, "columns") or hasattr(source, "column_names"):
             raise BadType("the corpus is a whole table; give the column that holds the text")
         if isinstance(source, bytes | bytearray | Mapping) or not _is_iterable(source):

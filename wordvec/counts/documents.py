@@ -22,7 +22,6 @@ from wordvec.vectors import KeyedVectors
 from wordvec.vectors.files import from_arrays, to_arrays
 
 KIND = "document-vectors"
-VERSION = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,12 +81,12 @@ class DocumentVectors(Estimator):
         if self._fit:
             info["tally"], learnt = self._fit.tally.packed()
             arrays |= {**learnt, "directions": self._fit.directions}
-        container.save(path, KIND, VERSION, info, arrays)
+        container.save(path, KIND, info, arrays)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read what save() wrote."""
-        stored = container.load(path, {KIND: VERSION}, writable=True)
+        stored = container.load(path, KIND, writable=True)
         with container.damage_errors(path):
             own = {name[3:]: a for name, a in stored.arrays.items() if name.startswith("wv.")}
             vectors = KeyedVectors.from_parts(*from_arrays(own, str(path)))

@@ -18,7 +18,6 @@ from wordvec.errors import BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath
 
-VERSION = 1
 INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (64, 32, 16, 8)]
 
 
@@ -98,12 +97,12 @@ class Vectorizer(Estimator):
             info["selection"] = {**asdict(fit.selection), "dtype": fit.selection.dtype.name}
         if not self._has_vocabulary_of(fit):
             info["vocabulary"] = None if self.vocabulary is None else given_names(self.vocabulary)
-        container.save(path, self._KIND, VERSION, info, arrays)
+        container.save(path, self._KIND, info, arrays)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Read what save() wrote."""
-        stored = container.load(path, {cls._KIND: VERSION})
+        stored = container.load(path, cls._KIND)
         with container.damage_errors(path):
             info, tally = stored.info, Tally.unpacked(stored)
             self = cls(**info["params"])

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from wordvec._native import text as native
 from wordvec.corpus import Corpus, EncodedText, as_corpus
 from wordvec.corpus.corpus import is_ready_made
-from wordvec.corpus.files import TextFile, head_of
+from wordvec.corpus.files import TextFile
 from wordvec.corpus.idfile import IdFile, Ids, Words, by_descending_count, ranks_of, steps
 from wordvec.corpus.shares import check_shareable
 from wordvec.corpus.sources import files_named
 from wordvec.distributed.cluster import Cluster
 from wordvec.io.paths import StrPath
+from wordvec.io.streams import head_of
 
 _SAME_TEXT = "give every rank the whole text, of which each reads its own share"
 

@@ -2,14 +2,15 @@
 
 import os
 import shutil
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordvec.base import checks
-from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
+from wordvec.errors import BadType, MissingFile
 from wordvec.io.atomic import atomic_write
+from wordvec.io.downloads import download
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import open_source
 
 _WORD2VEC = (
     "https://raw.githubusercontent.com/tmikolov/word2vec/20c129af10659f7c50e86e3be406df663beff438"
@@ -18,7 +19,6 @@ _GENSIM = (
     "https://raw.githubusercontent.com/piskvorky/gensim/37f90ec121eb7cd401448a947e80953e0c53ccdc"
     "/gensim/test/test_data"
 )
-TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -60,43 +60,15 @@ def names(kind: str) -> list[str]:
 
 def fetch(name: str, option: str, *, progress: bool = False) -> Path:
     """The set's file, unpacked. `option` is how the caller's user would give a file instead."""
-    import pooch
-
     dataset = DATASETS[checks.choice("the data set", name, DATASETS)]
-    folder = Path(given_path(os.environ.get("WORDVEC_DATA") or pooch.os_cache("wordvec")))
-    file = folder / dataset.url.rpartition("/")[2]
-    cure = f"give a copy of the file with {option}, or save it as {file}"
-    with file_errors("write", folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    logger = pooch.get_logger()
-    was_disabled, logger.disabled = logger.disabled, not progress
-    try:
-        pooch.retrieve(
-            dataset.url,
-            f"sha256:{dataset.sha256}",
-            fname=file.name,
-            path=folder,
-            downloader=pooch.HTTPDownloader(progressbar=progress, timeout=TIMEOUT_SECONDS),
-        )
-    except OSError as error:  # as all of requests' errors are
-        response = getattr(error, "response", None)
-        reason = error.strerror or "no connection"
-        if response is not None:
-            reason = f"HTTP status {response.status_code}"
-        raise FileProblem(f"cannot download {dataset.url} ({reason}); {cure}") from error
-    except ValueError as error:
-        raise BadValue(f"{dataset.url} sent a file with the wrong checksum; {cure}") from error
-    finally:
-        logger.disabled = was_disabled
-    return file if dataset.member is None else _unpacked(file, dataset.member)
-
-
-def _unpacked(archive: Path, member: str) -> Path:
-    """pooch.Unzip would trust a file that an interrupted run left half-written."""
-    target = archive.with_name(member)
-    if not target.exists():
-        with zipfile.ZipFile(archive) as opened, atomic_write(target) as file:
-            shutil.copyfileobj(opened.open(member), file)
+    cure = f"give a copy of the file with {option}"
+    file = download(dataset.url, dataset.sha256, cure, progress=progress)
+    if dataset.member is None:
+        return file
+    target = file.with_name(dataset.member)
+    if not target.exists():  # pooch.Unzip would trust what an interrupted run left half-written
+        with open_source(file, dataset.member) as source, atomic_write(target) as output:
+            shutil.copyfileobj(source, output)
     return target
 
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from wordvec.base.keys import Key
 from wordvec.errors import BadValue, warn
-from wordvec.formats.streams import open_source
 from wordvec.io.compression import read_errors
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import open_source
 
 MAX_DIGITS = 12  # so that all epochs together fit 64 bits
 

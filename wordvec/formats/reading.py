@@ -19,9 +19,9 @@ from wordvec.errors import BadType, BadValue, WordvecWarning, file_errors
 from wordvec.formats import native, pieces
 from wordvec.formats.collector import RowCollector
 from wordvec.formats.precision import converted, float_type
-from wordvec.formats.streams import Source, open_source
 from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import Source, open_source
 
 _HEAD_BYTES = 1 << 16
 
@@ -82,7 +82,7 @@ def read_vectors(
 
 def _map_native(path: StrPath, head: bytes, source: Source, writable: bool) -> Loaded:
     def mapped(file: StrPath) -> Loaded:
-        stored = container.load(file, native.KINDS, writable=writable)
+        stored = container.load(file, *native.KINDS, writable=writable, name=source.name)
         return Loaded("native", *native.from_arrays(stored.arrays, source.name))
 
     if native.is_mappable(path):
@@ -93,10 +93,7 @@ def _map_native(path: StrPath, head: bytes, source: Source, writable: bool) -> L
         while piece := source.read(pieces.PIECE_BYTES):
             copy.write(piece)
         copy.flush()
-        try:
-            return mapped(Path(copy.name))
-        except BadValue as error:
-            raise BadValue(str(error).replace(copy.name, source.name)) from error
+        return mapped(Path(copy.name))
 
 
 def _select(

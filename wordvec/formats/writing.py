@@ -19,10 +19,10 @@ from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
 from wordvec.formats import native
 from wordvec.formats.precision import converted
-from wordvec.formats.streams import open_output, plain_name
 from wordvec.io import container
 from wordvec.io.atomic import atomic_write, check_writable
 from wordvec.io.paths import StrPath
+from wordvec.io.streams import open_output, plain_name
 
 FORMATS = ("native", "binary", "text", "glove", "projector")
 
@@ -144,7 +144,7 @@ def write_projector(
 
 def write_native(path: StrPath, arrays: Mapping[str, NDArray[Any]]) -> None:
     if plain_name(path) == Path(path):
-        container.save(path, native.KIND, native.VERSION, {}, arrays)
+        container.save(path, native.KIND, {}, arrays)
         return
     with (
         open_output(path) as file,

@@ -1,5 +1,6 @@
 """Writes that either finish or leave the earlier file as it was."""
 
+import atexit
 import errno
 import os
 import re
@@ -12,6 +13,43 @@ from typing import BinaryIO
 
 from wordvec.errors import file_errors
 from wordvec.io.paths import StrPath, given_path
+
+_scratch_folders: set[Path] = set()
+os.register_at_fork(after_in_child=_scratch_folders.clear)
+
+
+@contextmanager
+def scratch_folder(parent: StrPath | None = None) -> Iterator[Path]:
+    """Yield a new private folder in `parent`, which is removed wherever interrupts land."""
+    folder = Path(parent or tempfile.gettempdir(), f".wordvec-partial-{os.urandom(8).hex()}")
+    try:
+        try:
+            _scratch_folders.add(folder)
+            folder.mkdir(0o700)
+            yield folder
+        finally:
+            _remove(folder)
+    finally:
+        _remove(folder)  # an interrupt may have come before the first call began
+
+
+def _remove(folder: Path) -> None:
+    interrupt = None
+    while folder in _scratch_folders:
+        try:
+            shutil.rmtree(folder, ignore_errors=True)
+            _scratch_folders.discard(folder)
+        except KeyboardInterrupt as error:
+            interrupt = error
+    if interrupt:
+        raise interrupt
+
+
+@atexit.register
+def remove_scratch_folders() -> None:
+    """Remove those whose `with` was interrupted as it began or ended."""
+    for folder in list(_scratch_folders):
+        _remove(folder)
 
 
 def _descriptor(path: StrPath) -> int | None:
@@ -58,7 +96,7 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
         streamed = _is_stream(path)
         target = Path(path).resolve()
         beside = None if streamed else target.parent
-        with tempfile.TemporaryDirectory(prefix=".wordvec-partial-", dir=beside) as folder:
+        with scratch_folder(beside) as folder:
             scratch = Path(folder, Path(path).name)
             scratch.touch()
             mode = (target if target.is_file() else scratch).stat().st_mode

@@ -1,52 +1,83 @@
 """Reading through gz, bz2, xz or zst, whatever a file is named."""
 
 import io
+import re
+import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, Any, cast
+from lzma import LZMAError
+from typing import Any, cast
+from zipfile import BadZipFile
 
 from xopen import xopen
 
 from wordvec.errors import BadValue, WordvecError, file_errors
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+try:
+    from isal.isal_zlib import error as GzipError
+except ImportError:  # xopen reads gzip with ISA-L only on the processors that it supports
+    from zlib import error as GzipError  # type: ignore[assignment]
 
-class _Borrowed(io.RawIOBase):
-    """A stream without its name, that closing leaves open."""
+BLOCK_BYTES = 1 << 20
+_SIGNATURES = re.compile(
+    rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh)|(?P<xz>\xfd7zXZ\0)|(?P<zst>\x28\xb5\x2f\xfd)"
+)
+_DAMAGE: Any = (OSError, EOFError, GzipError, zlib.error, LZMAError, zstd.ZstdError, BadZipFile)
 
-    def __init__(self, file: Any) -> None:
-        self.file = file
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks, self._rest = filter(None, blocks), memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: Any) -> int | None:
-        return self.file.readinto(buffer)
+    def readinto(self, buffer: Any) -> int:
+        block = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(block), len(buffer))
+        buffer[:size], self._rest = block[:size], block[size:]
+        return size
 
 
-def unpacked(file: IO[bytes] | io.IOBase) -> IO[bytes]:
-    """xopen would trust the name, but browsers and gzip.open keep .gz on what they unpack."""
-    return xopen(cast(IO[bytes], io.BufferedReader(_Borrowed(file))), "rb", threads=0)
+def stream_of(blocks: Iterator[bytes]) -> io.BufferedReader:
+    """Blocks of bytes as an open file."""
+    return io.BufferedReader(_Blocks(blocks))
 
 
-def is_passed_through(stream: IO[bytes]) -> bool:
-    """Whether `unpacked` found no compression."""
-    return isinstance(getattr(stream, "raw", None), _Borrowed)
+def borrowed(file: Any) -> io.BufferedReader:
+    """Wrap anything that has `read` as a binary file whose closing leaves it open."""
+    return stream_of(iter(lambda: file.read(BLOCK_BYTES), b""))
+
+
+def compression_of(file: io.BufferedReader) -> Any:
+    """The format, by content: browsers and gzip.open keep .gz on what they unpack."""
+    found = _SIGNATURES.match(file.peek(6))
+    return found and found.lastgroup
+
+
+def unpacked(file: Any) -> io.BufferedReader:
+    """A binary file's content, decompressed. Plain content may be `file` itself."""
+    if not (isinstance(file, io.BufferedReader) and file.seekable()):
+        file = borrowed(file)  # a pipe's first read may be too short to show the format
+    kind = compression_of(file)
+    return cast(io.BufferedReader, xopen(file, "rb", threads=0, format=kind) if kind else file)
 
 
 @contextmanager
 def read_errors(name: str) -> Iterator[None]:
-    """Around opening and reading only: what is not the system's error is taken for damage."""
+    """Report the system's errors, and a decompressor's as damage. For opening and reading."""
     with file_errors("read", name):
         try:
             yield
-        except (WordvecError, MemoryError):
-            raise
         except UnicodeError as error:
-            raise BadValue(f"cannot read {name}: {error}; open it with its encoding=") from error
-        except Exception as error:  # each decompressor has exceptions of its own
-            if isinstance(error, OSError) and error.errno:
+            raise BadValue(f"cannot read {name}: {error}", "open it with its encoding=") from error
+        except _DAMAGE as error:
+            if isinstance(error, WordvecError) or getattr(error, "errno", None):
                 raise
-            raise BadValue(
-                f"cannot read {name} ({error}); if it is damaged or cut short, "
-                "copy or download it again"
-            ) from error
+            cure = "if it is damaged or cut short, copy or download it again"
+            raise BadValue(f"cannot read {name} ({error})", cure) from error

@@ -1,19 +1,17 @@
 """What every trained model has: vectors, a history, and a native file."""
 
-import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks
-from wordvec.corpus.files import head_of
-from wordvec.errors import BadValue, file_errors
+from wordvec.errors import BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import head_of
 from wordvec.models.history import Epoch, plot_loss
 
 if TYPE_CHECKING:
@@ -21,14 +19,11 @@ if TYPE_CHECKING:
 
     from wordvec.vectors import KeyedVectors
 
-_COPY_BYTES = 1 << 20
-
 
 class Model(ABC):
     """A subclass names its format and gives `_contents` and its inverse, `_restore`."""
 
     _KIND: ClassVar[str]
-    _VERSION: ClassVar[int]
 
     wv: "KeyedVectors"
     _bytes_an_epoch = 0  # sent by the busiest rank, in the latest run on a cluster
@@ -60,9 +55,7 @@ class Model(ABC):
                 "train a new one with a lower alpha"
             )
         info = {**info, **extra, "history": [epoch._entry() for epoch in self.history]}
-        with file_errors("write", path):
-            arrays = {name: _contiguous(array, path) for name, array in arrays.items()}
-        container.save(path, self._KIND, self._VERSION, info, arrays)
+        container.save(path, self._KIND, info, arrays)
 
     @classmethod
     def load(cls, path: StrPath, mmap: str | None = None) -> Self:
@@ -77,7 +70,7 @@ class Model(ABC):
                 f"{path} is not a native wordvec file; open a vector file with KeyedVectors.load, "
                 "and what gensim saved with gensim, then KeyedVectors.from_gensim"
             )
-        stored = container.load(path, {cls._KIND: cls._VERSION}, writable=mmap != "r")
+        stored = container.load(path, cls._KIND, writable=mmap != "r")
         model = cls.__new__(cls)
         Model.__init__(model)
         with container.damage_errors(path):
@@ -90,18 +83,6 @@ class Model(ABC):
     def plot_loss(self, path: StrPath | None = None) -> "Figure":
         """Draw the loss of each epoch, and write it to a .png, .svg or .pdf `path` if given."""
         return plot_loss(self.history, path)
-
-
-def _contiguous(array: NDArray[Any], beside: StrPath) -> NDArray[Any]:
-    """Weights in training are strided. A mapped copy lets them be saved in no more memory."""
-    if array.flags.c_contiguous or array.nbytes <= _COPY_BYTES:
-        return array
-    rows = max(_COPY_BYTES // array[0].nbytes, 1)
-    with tempfile.TemporaryFile(dir=Path(beside).parent) as file:
-        for start in range(0, len(array), rows):
-            file.write(np.ascontiguousarray(array[start : start + rows]).data)
-        file.flush()
-        return np.memmap(file, array.dtype, "r", shape=array.shape)
 
 
 def stored_history(stored: container.Stored) -> list[Epoch]:

@@ -48,10 +48,9 @@ class Checkpoint:
         cursor = None
         if Path(self._path).exists():
             try:
-                stored = container.load(self._path, {model._KIND: model._VERSION})
+                stored = container.load(self._path, model._KIND)
             except BadValue as error:
-                cause = str(error).rpartition("; ")[0]
-                raise BadValue(f"the checkpoint {cause}; {_AFRESH}") from error
+                raise BadValue(f"the checkpoint {error.cause}; {_AFRESH}") from error
             with container.damage_errors(self._path):
                 self._check_same_run(stored.info.get("run"))
                 self._origin = stored.info["run"]["origin"]

@@ -138,7 +138,7 @@ def test_version_1_opens(stored):
 def test_a_damaged_matrix_is_refused(tmp_path, name, value):
     arrays = Cooccurrences(WEATHER, min_count=1)._arrays()
     arrays[name][1] = value
-    container.save(tmp_path / "bad.wordvec", "cooccurrences", 1, {"window": None}, arrays)
+    container.save(tmp_path / "bad.wordvec", "cooccurrences", {"window": None}, arrays)
     with pytest.raises(WordvecError, match="damaged"):
         GloVe(Cooccurrences.load(tmp_path / "bad.wordvec"))
 

@@ -20,7 +20,7 @@ from wordvec.models.glove.matrix import Matrix
 from wordvec.models.glove.options import Options
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 
-KIND, VERSION = "cooccurrences", 1
+KIND = "cooccurrences"
 
 
 @dataclass(frozen=True)
@@ -187,12 +187,12 @@ class Cooccurrences:
     def save(self, path: StrPath) -> None:
         """Write a native file, atomically."""
         info = {"window": self._window and asdict(self._window)}
-        container.save(path, KIND, VERSION, info, self._arrays())
+        container.save(path, KIND, info, self._arrays())
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """Open a saved matrix. It is mapped, so it need not fit in memory."""
-        stored = container.load(path, {KIND: VERSION})
+        stored = container.load(path, KIND)
         with container.damage_errors(path):
             arrays, window = stored.arrays, stored.info["window"]
             keys = unpack_keys(arrays["key_bytes"], arrays["key_offsets"])

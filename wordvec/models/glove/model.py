@@ -47,7 +47,6 @@ class GloVe(StepwiseModel, Options):
     """
 
     _KIND = "glove"
-    _VERSION = 1
 
     @collective
     def __init__(
@@ -203,7 +202,7 @@ class GloVe(StepwiseModel, Options):
             return source
         if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(source):
             return Cooccurrences.from_sparse(source)
-        if (path := native_path(source)) and container.load(path, None).kind == MATRIX_KIND:
+        if (path := native_path(source)) and container.load(path).kind == MATRIX_KIND:
             return Cooccurrences.load(path)
         is_numeric = isinstance(source, np.ndarray) and source.dtype.kind in "biuf"
         if is_numeric and source.shape == source.shape[:1] * 2 and source.size:

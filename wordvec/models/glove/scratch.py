@@ -4,7 +4,6 @@ The files have no name. So no other run can meet them, and the system removes th
 process ends.
 """
 
-import mmap
 import re
 import tempfile
 import weakref
@@ -16,6 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks, machine
 from wordvec.errors import BadValue, file_errors
+from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 
 DEFAULT_MEMORY = "2GB"
@@ -78,7 +78,7 @@ class Spool:
         if self._file is None:
             return self._memory[: self.length]
         with file_errors("map temporary files in", self._folder):
-            return np.frombuffer(mmap.mmap(self._file.fileno(), 0), self._memory.dtype)
+            return map_file(self._file, "w").view(self._memory.dtype)
 
 
 def _write(file: IO[bytes], items: NDArray[Any]) -> None:

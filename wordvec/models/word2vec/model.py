@@ -46,7 +46,6 @@ class Word2Vec(StepwiseModel, Options):
     """
 
     _KIND = "word2vec"
-    _VERSION = 1
 
     @collective
     def __init__(

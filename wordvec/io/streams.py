@@ -8,7 +8,8 @@ from typing import IO
 
 from xopen import xopen
 
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, file_errors
+from wordvec.io import archives
 from wordvec.io.atomic import atomic_path
 from wordvec.io.compression import read_errors, unpacked
 from wordvec.io.paths import StrPath
@@ -17,7 +18,7 @@ COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def plain_name(path: StrPath) -> Path:
-    """The name without its compression's ending."""
+    """The name without its compression's file extension."""
     name = Path(path)
     return name.with_suffix("") if name.suffix.lower() in COMPRESSED_ENDINGS else name
 
@@ -27,53 +28,41 @@ class Source:
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self.name = name
-        self._stream = stream
+        self.stream = stream
 
-    def read(self, size: int) -> bytes:
+    def read(self, size: int = -1, /) -> bytes:
         with read_errors(self.name):
-            return self._stream.read(size)
+            return self.stream.read(size)
 
 
 @contextmanager
-def open_source(path: StrPath, member: str | None) -> Iterator[Source]:
+def open_source(path: StrPath, member: str | None = None) -> Iterator[Source]:
+    """Open a file through its compression. Of a zip, `member` or else its only file is read."""
     name = str(path)
     with ExitStack() as stack:
         with read_errors(name):
             file = stack.enter_context(Path(path).open("rb"))
-            stream: IO[bytes] = file
-            if file.peek(4).startswith((b"PK\3\4", b"PK\5\6")):
-                archive = stack.enter_context(zipfile.ZipFile(file))
-                member = _choose_member(archive, member, name)
-                name = f"{member} in {name}"
-                stream = stack.enter_context(archive.open(member))
+            if file.seekable() and file.peek(4).startswith(archives.SIGNATURES):
+                archive = archives.Archive(path)
+                entry = archive.choose(member)
+                name = f"{entry.filename} in {name}"
+                stream = stack.enter_context(archive.open(entry))
             elif member is not None:
-                raise BadValue(f"{name} is not a zip file; leave out member= (--member)")
-            stream = stack.enter_context(unpacked(stream))
+                raise BadValue(f"{name} is not a zip file", "leave out member= (--member)")
+            else:
+                stream = stack.enter_context(unpacked(file))
         yield Source(stream, name)
 
 
-def _choose_member(archive: zipfile.ZipFile, member: str | None, name: str) -> str:
-    files = [
-        entry.filename
-        for entry in archive.infolist()
-        if not entry.is_dir()
-        and not entry.filename.startswith("__MACOSX/")
-        and Path(entry.filename).name != ".DS_Store"
-    ]
-    if not files:
-        raise BadValue(f"{name} is a zip file with nothing in it; download it again")
-    if member in files:
-        return str(member)
-    if member is None and len(files) == 1:
-        return files[0]
-    listed = ", ".join(map(repr, files[:30])) + (", ..." if len(files) > 30 else "")
-    problem = f"holds {len(files):,} files" if member is None else f"has no {member!r}"
-    raise BadValue(f"{name} {problem}; pick one with member= (--member): {listed}")
+def head_of(path: StrPath) -> bytes:
+    """A file's first bytes, which tell its format."""
+    with file_errors("read", path), Path(path).open("rb") as file:
+        return file.read(16)
 
 
 @contextmanager
 def open_output(path: StrPath) -> Iterator[IO[bytes]]:
-    """Write atomically, compressed as the name's ending says."""
+    """Write atomically, compressed as the file extension says."""
     ending = Path(path).suffix.lower()
     with atomic_path(path) as scratch, ExitStack() as stack:
         if ending == ".zip":

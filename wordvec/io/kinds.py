@@ -1,0 +1,17 @@
+"""Every kind of native file, with the newest version of it that this release reads.
+
+A version only grows. A file is written in the oldest version that can hold its content.
+"""
+
+VERSIONS = {
+    "bag-of-words": 1,
+    "cooccurrences": 1,
+    "corpus": 1,
+    "document-vectors": 1,
+    "glove": 1,
+    "one-hot": 1,
+    "phrases": 1,
+    "tfidf": 1,
+    "vectors": 1,
+    "word2vec": 1,
+}

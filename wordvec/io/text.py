@@ -1,0 +1,53 @@
+"""Bytes as text."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from wordvec.errors import BadValue
+from wordvec.io.compression import read_errors
+from wordvec.io.paths import StrPath
+from wordvec.io.streams import open_source
+
+
+def check_encoding(encoding: str) -> str:
+    """Check an `encoding=` argument, and return the codec's own name."""
+    try:
+        "".encode(encoding)
+        name = codecs.lookup(encoding).name
+    except (LookupError, TypeError):
+        cure = "give one such as 'utf-8', 'utf-16' or 'gbk'"
+        raise BadValue(f"unknown encoding {encoding!r}", cure) from None
+    return "utf-8" if name == "utf-8-sig" else name
+
+
+def check_errors(errors: str) -> str:
+    """Check an `errors=` argument: the name of a handler that Python can decode with."""
+    try:
+        codecs.lookup_error(errors)(UnicodeDecodeError("utf-8", b"\xff", 0, 1, "a trial"))
+    except UnicodeDecodeError:
+        pass
+    except (LookupError, TypeError):
+        cure = "give one such as 'strict', 'replace' or 'ignore'"
+        raise BadValue(f"unknown errors={errors!r}", cure) from None
+    return errors
+
+
+def decoded(
+    stream: IO[bytes], encoding: str = "utf-8", errors: str = "strict", newline: str | None = None
+) -> io.TextIOWrapper:
+    """A binary stream as text, without UTF-8's byte-order mark."""
+    codec = check_encoding(encoding)
+    codec = "utf-8-sig" if codec == "utf-8" else codec
+    return io.TextIOWrapper(stream, codec, check_errors(errors), newline)
+
+
+@contextmanager
+def open_text(
+    path: StrPath, encoding: str = "utf-8", errors: str = "strict", newline: str | None = None
+) -> Iterator[io.TextIOWrapper]:
+    """Open a text file, plain or compressed. A failure to read it in the block names the file."""
+    with open_source(path, None) as source, read_errors(source.name):
+        yield decoded(source.stream, encoding, errors, newline)

@@ -1,0 +1,146 @@
+"""One pass of phrase detection: counting a corpus's pairs of words, and joining them."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from wordvec._native import phrases as native
+from wordvec._native.text import Encoder
+from wordvec.base.keys import INTEGER_MARK, encode_key, unpack_keys
+from wordvec.corpus.builder import Builder
+from wordvec.corpus.corpus import Corpus
+from wordvec.corpus.idfile import NO_WORD, STEP, Ids, Words
+from wordvec.corpus.joined import JoinedCorpus
+from wordvec.corpus.tokens import PACKED
+from wordvec.errors import BadType
+from wordvec.io.paths import StrPath
+
+Scorer = Callable[..., float]
+Report = Callable[[int], object]  # is told how many more ids are done
+
+
+@dataclass(frozen=True)
+class Settings:
+    min_count: float
+    threshold: float
+    max_vocab_size: int
+    scoring: str | Scorer
+    workers: int
+    delimiter: str = "_"
+    connector_words: frozenset[str] = frozenset()
+    classic: bool = False  # wv_text.classic in csrc/phrases/terms.h
+
+
+@dataclass
+class Pairs:
+    counts: native.Counts = field(default_factory=native.Counts)
+    examples: bytes = b""  # each frequent candidate once, as a packed line
+    words: int = 0  # in all the text counted
+    entries: int = 0  # distinct words and candidates, those that `frozen` dropped too
+    pruned: int = 0  # counts up to this one were dropped to bound the memory
+
+    def learn(self, corpus: Corpus, settings: Settings, report: Report) -> None:
+        text = _text_of(corpus, settings)
+        self.counts.count_words(text, corpus.encoded.counts)
+        self.words += corpus.total_words
+        frequent = math.ceil(settings.min_count)
+        for start in range(0, len(corpus.encoded.ids), STEP):
+            self.counts.count_candidates(text, start, start + STEP, frequent, settings.workers)
+            while len(self.counts) > settings.max_vocab_size:
+                self.pruned += 1
+                self.counts.prune(self.pruned + 1)
+            self.entries = len(self.counts)
+            report(min(STEP, len(corpus.encoded.ids) - start))
+        self.examples += self.counts.take_examples()
+
+    def frozen(self, settings: Settings) -> "Pairs":
+        """A copy without the pairs that are too rare to become phrases."""
+        least = 1 if callable(settings.scoring) else math.ceil(settings.min_count)
+        counts = native.Counts(self.counts.entries(least))
+        return Pairs(counts, self.examples, self.words, self.entries, self.pruned)
+
+    def spans(self, words: list[str], settings: Settings) -> list[tuple[int, int, float]]:
+        """(start, stop, score) of each phrase in one sentence."""
+        text = native.sentence_text(words, settings.connector_words, encode_key(settings.delimiter))
+        return self._joiner(text, settings).spans()
+
+    def join(
+        self, corpus: Corpus, settings: Settings, report: Report, folder: StrPath | None = None
+    ) -> Corpus:
+        """The corpus with each phrase as one word."""
+        table = Encoder(False)
+        table.intern(*corpus.encoded.words)
+
+        def pieces() -> Iterator[Ids]:
+            for ids, phrases, _ in self._steps(corpus, settings, report):
+                ids[ids == NO_WORD] = table.intern(*phrases)
+                yield ids
+
+        return JoinedCorpus.of(
+            corpus.encoded.reencoded(
+                pieces(), lambda: Words(*table.words()), folder, settings.workers
+            )
+        )
+
+    def find(self, corpus: Corpus, settings: Settings) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for _, phrases, scores in self._steps(corpus, settings, int):
+            found.update(zip(map(str, unpack_keys(*phrases)), scores.tolist(), strict=True))
+        return found
+
+    def export(self, settings: Settings) -> dict[str, float]:
+        """Every phrase that the counts allow."""
+        with Builder(settings.workers) as builder:
+            start = 0
+            while start < len(self.examples):
+                stop = self.examples.find(b"\xfd", start + 4 * STEP) + 1 or len(self.examples)
+                builder.add(self.examples[start:stop], PACKED)
+                start = stop
+            return self.find(Corpus.of(builder.finish()), settings)
+
+    def _steps(
+        self, corpus: Corpus, settings: Settings, report: Report
+    ) -> Iterator[tuple[Ids, Words, np.ndarray]]:
+        joiner = self._joiner(_text_of(corpus, settings), settings)
+        start = 0
+        while start < len(corpus.encoded.ids):
+            stop, ids, data, offsets, scores = joiner.join(start, start + STEP, settings.workers)
+            yield ids, Words(data, offsets), scores
+            report(stop - start)
+            start = stop
+
+    def _joiner(self, text: native.Text, settings: Settings) -> native.Joiner:
+        scoring = settings.scoring
+
+        def custom(first: int, last: int, both: int) -> float:
+            assert callable(scoring)
+            return scoring(
+                worda_count=first,
+                wordb_count=last,
+                bigram_count=both,
+                len_vocab=self.entries,
+                min_count=settings.min_count,
+                corpus_word_count=self.words,
+            )
+
+        formula = custom if callable(scoring) else scoring
+        threshold = settings.threshold
+        if scoring == "word2phrase":
+            threshold = float(np.float32(min(threshold, 3e38)))
+        return native.Joiner(
+            self.counts, text, formula, threshold, settings.min_count, self.entries, self.words
+        )
+
+
+def _text_of(corpus: Corpus, settings: Settings) -> native.Text:
+    data = corpus.encoded.words.data.tobytes()
+    if not corpus.encoded.raw and INTEGER_MARK in data:
+        raise BadType("phrases are made of strings, not integers; convert the tokens with str()")
+    connectors: list[int] = []
+    if settings.connector_words:
+        connectors = np.flatnonzero(corpus.encoded.lookup(settings.connector_words) >= 0).tolist()
+    delimiter = encode_key(settings.delimiter)
+    offsets = corpus.encoded.words.offsets
+    return native.Text(corpus.encoded.ids, data, offsets, connectors, delimiter, settings.classic)
