@@ -19,11 +19,12 @@ def raw(word: object) -> bytes:
 
 def read_vocabulary(path: str) -> list[str]:
     """The words of vocab_count's output, whose bytes pass through."""
-    entries = list(read_counts(path, "utf-8", classic=True))
+    entries = list(read_counts(path, "latin-1", classic=True))
+    words = [word.encode("latin-1").decode("utf-8", "surrogateescape") for word, _ in entries]
     # A BOM that began the corpus is part of a word that occurs once. Any other is an editor's.
     if entries and entries[0][1] != 1:
-        entries[0] = entries[0][0].removeprefix("\ufeff"), 0
-    return [word for word, _ in entries]
+        words[0] = words[0].removeprefix("\ufeff")
+    return words
 
 
 def cut_record(name: str, size: int) -> BadValue:

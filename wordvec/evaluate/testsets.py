@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordvec.errors import BadValue, warn
-from wordvec.io.compression import read_errors, unpacked
 from wordvec.io.paths import StrPath
+from wordvec.io.text import open_text
 
 MAX_BYTES = 50_000_000
 DELIMITERS = ("\t", ";", ",", "|", " ")
@@ -107,21 +107,15 @@ def read_pairs(path: StrPath, encoding: str = "utf-8", delimiter: str | None = N
 
 def _read_lines(path: StrPath, encoding: str) -> list[tuple[int, str]]:
     """The lines that are not blank, with their numbers."""
-    with read_errors(str(path)), Path(path).open("rb") as file, unpacked(file) as stream:
-        data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+    with open_text(path, encoding) as file:
+        try:
+            text = file.read(MAX_BYTES + 1)
+        except UnicodeError as error:
+            cure = "save it as UTF-8, or name its encoding with encoding= (--set-encoding)"
+            raise BadValue(f"{path} is not {encoding} text ({error})", cure) from error
+    if len(text) > MAX_BYTES:
         raise BadValue(f"{path} is over {MAX_BYTES:,} bytes, the limit for a test set; split it")
-    try:
-        text = data.decode(encoding).removeprefix("\ufeff")
-    except LookupError as error:
-        raise BadValue(f"unknown encoding {encoding!r}; give one such as 'utf-8'") from error
-    except UnicodeError as error:
-        raise BadValue(
-            f"{path} is not {encoding} text ({error}); save it as UTF-8, or name its encoding "
-            "with encoding= (--set-encoding)"
-        ) from error
-    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
-    return [(number, line) for number, line in lines if line.strip()]
+    return [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
 
 
 def _fields(line: str, delimiter: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Reading any vector file, whatever its name."""
 
-import codecs
 import os
 import tempfile
 import warnings
@@ -20,8 +19,10 @@ from wordvec.formats import native, pieces
 from wordvec.formats.collector import RowCollector
 from wordvec.formats.precision import converted, float_type
 from wordvec.io import container
+from wordvec.io.compression import read_errors
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import Source, open_source
+from wordvec.io.text import check_encoding, check_errors, decoded
 
 _HEAD_BYTES = 1 << 16
 
@@ -62,12 +63,10 @@ def read_vectors(
     decoder = _KeyDecoder(encoding, errors)
 
     with open_source(path, member) as source:
-        head = source.read(_HEAD_BYTES)
+        read = _as_utf8(source, encoding) if decoder.wide else source.read
+        head = read(_HEAD_BYTES)
         if container.looks_native(head):
             return _select(_map_native(path, head, source, writable), limit, wanted, kind)
-        read: pieces.Read = source.read
-        if decoder.wide:
-            head, read = _as_utf8(head, source, encoding)
         found, head, read = pieces.find_layout(head, read, source.name, no_header)
         collector = RowCollector(source.name, found.size, kind or np.dtype(np.float32), wanted)
         total = min(filter(None, [found.promised, limit]), default=None)
@@ -113,37 +112,28 @@ def _select(
     return Loaded("native", keys, vectors if dtype is None else converted(vectors, dtype), counts)
 
 
-def _as_utf8(head: bytes, source: Source, encoding: str) -> tuple[bytes, pieces.Read]:
-    decoder = codecs.getincrementaldecoder(encoding)()
-
-    def recoded(data: bytes) -> bytes:
-        try:
-            return decoder.decode(data, final=not data).encode()
-        except UnicodeError as error:
-            raise BadValue(f"{source.name} is not {encoding} ({error}); check encoding=") from error
-
-    return recoded(head), lambda size: recoded(source.read(max(size, _HEAD_BYTES)))
+def _as_utf8(source: Source, encoding: str) -> pieces.Read:
+    with read_errors(source.name):
+        if container.looks_native(source.stream.peek(16)):
+            return source.read
+    text = decoded(source.stream, encoding, newline="")
+    return read_errors(source.name)(lambda size: text.read(size).encode())
 
 
 class _KeyDecoder:
     def __init__(self, encoding: str, errors: str) -> None:
-        try:
-            codecs.lookup_error(errors)
-            # UTF-16 and UTF-32 spell the numbers differently too, so the whole file is recoded.
-            self.wide = b"0 \n" not in "0 \n".encode(encoding)
-        except (LookupError, TypeError) as error:
-            raise BadValue(f"{error}; give encoding= a name such as 'utf-8' or 'gbk'") from error
-        plain = self.wide or codecs.lookup(encoding).name == "utf-8-sig"
-        self._encoding = "utf-8" if plain else encoding
-        self._errors = errors
+        encoding, self._errors = check_encoding(encoding), check_errors(errors)
+        # UTF-16 and UTF-32 spell the numbers differently too, so the whole file is recoded.
+        self.wide = b"0 \n" not in "0 \n".encode(encoding)
+        self._encoding = "utf-8" if self.wide else encoding
         self._invalid = 0
         self._first = b""
 
     def decode(self, keys: bytes, name: str) -> list[str]:
         try:
-            decoded = keys.decode(self._encoding).split("\n")
-            if len(decoded) == keys.count(b"\n") + 1:
-                return decoded[:-1]
+            words = keys.decode(self._encoding).split("\n")
+            if len(words) == keys.count(b"\n") + 1:
+                return words[:-1]
         except UnicodeError:
             pass
         return [self._decode_one(key, name) for key in keys.split(b"\n")[:-1]]

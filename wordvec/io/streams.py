@@ -1,5 +1,6 @@
 """Files as streams of bytes, through whatever compression they have."""
 
+import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -26,7 +27,7 @@ def plain_name(path: StrPath) -> Path:
 class Source:
     """Reads exactly as many bytes as asked, unless the file ends."""
 
-    def __init__(self, stream: IO[bytes], name: str) -> None:
+    def __init__(self, stream: io.BufferedReader, name: str) -> None:
         self.name = name
         self.stream = stream
 

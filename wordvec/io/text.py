@@ -18,7 +18,7 @@ def check_encoding(encoding: str) -> str:
         "".encode(encoding)
         name = codecs.lookup(encoding).name
     except (LookupError, TypeError):
-        cure = "give one such as 'utf-8', 'utf-16' or 'gbk'"
+        cure = "give encoding= a name such as 'utf-8', 'utf-16' or 'gbk'"
         raise BadValue(f"unknown encoding {encoding!r}", cure) from None
     return "utf-8" if name == "utf-8-sig" else name
 
