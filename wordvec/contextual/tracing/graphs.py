@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+from torch import _check  # PyTorch documents it under this name
 
 from wordvec.contextual.graph import OPSET, Array, Graph, first_line
 from wordvec.errors import BadValue
@@ -68,7 +69,7 @@ def check(what: str, found: Array, expected: Any) -> None:
 
 def assume_equal(first: Any, second: Any) -> None:
     """Tell the exporter that two sizes are the same, which makes it many times faster."""
-    torch._check(first == second)
+    _check(first == second)
 
 
 def random_ids(model: Any, rows: int, length: int) -> Any:
