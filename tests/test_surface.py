@@ -12,13 +12,19 @@ import click
 
 import wordvec
 from wordvec.cli import main as cli
-from wordvec.models.history import Epoch
+from wordvec.training.history import Epoch
 from wordvec.vectors.alignment import Alignment
 from wordvec.vectors.embedding import EmbeddingMatrix
 
 PINS = Path(__file__).with_name("surface.json")
 MODULES = ["wordvec", "wordvec.contextual", "wordvec.evaluate"]
 RESULTS = [Epoch, Alignment, EmbeddingMatrix]  # which users read, but never import
+# What the package's layers use of each other's objects. The manual names none of it.
+INTERNAL = {
+    "bytes_sent_per_epoch", "encoded", "files", "from_arrays", "from_parts", "names", "of", "pairs",
+    "read", "reader", "reading", "sentences", "settings", "storage", "text_options", "vocabulary",
+    "weights",
+}  # fmt: skip
 CLASSIC = ["word2vec.options", "word2phrase", "vocab_count", "cooccur", "shuffle", "glove"]
 
 
@@ -74,11 +80,13 @@ def surface():
     for name in CLASSIC:
         usage = import_module(f"wordvec.cli.classic.{name}").USAGE
         found[name.partition(".")[0]] = sorted(set(re.findall(r"(?<=\s)-[a-z][a-z0-9-]*", usage)))
-    return found
+    pinned = json.loads(PINS.read_text())
+    return {n: found[n] for n in found if n in pinned or n.rpartition(".")[2] not in INTERNAL}
 
 
 def lacking(some, others):
-    """What `some` has and `others` does not."""
+    """What `some` has and `others` does not. A keyword may have gained a position."""
+    others = {name: [*v, *(re.sub(r"^\d+:", "", item) for item in v)] for name, v in others.items()}
     return [
         (name, item)
         for name, items in some.items()
@@ -109,7 +117,6 @@ def test_gensims_usual_import_needs_only_the_new_name():
 
 
 if __name__ == "__main__":
-    if PINS.exists():
-        test_nothing_that_was_released_has_gone_or_changed()
+    test_nothing_that_was_released_has_gone_or_changed()
     lines = [f"{json.dumps(name)}: {json.dumps(items)}" for name, items in surface().items()]
     PINS.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -21,10 +21,10 @@ from wordvec import Cooccurrences, Corpus, GloVe, Word2Vec, WordvecError
 from wordvec.base import machine
 from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.shards import read_shard
-from wordvec.models.checkpoint import Checkpoint, digest
 from wordvec.models.glove import cluster as glove_cluster
 from wordvec.models.glove.counting import Window, count_matrix
 from wordvec.models.glove.scratch import Budget
+from wordvec.training.checkpoint import Checkpoint, digest
 
 RANKS = 3
 LINES = topic_lines(3000)
@@ -45,7 +45,7 @@ def on_lead(cluster, make):
 
 
 def state(model):
-    return digest(array for _, array in sorted(model._contents()[1].items())), model.history
+    return digest(array for _, array in sorted(model._arrays().items())), model.history
 
 
 def assert_same_on_all(cluster, model):

@@ -11,7 +11,8 @@ import pytest
 from tests.models.texts import AfterEpoch, purity, saved_bytes, stop_after, topic_lines
 from wordvec import CallbackAny2Vec, Corpus, KeyedVectors, WordvecError
 from wordvec.base import machine
-from wordvec.models import training
+from wordvec.training import driver
+from wordvec.training.checkpoint import Checkpoint
 
 
 def unread():
@@ -229,7 +230,7 @@ def test_a_stopped_run_resumes_to_the_unbroken_result(kind, topics, tmp_path):
 
 def test_a_run_resumes_within_an_epoch(kind, tmp_path, monkeypatch):
     corpus = Corpus(topic_lines(4000, words=200))
-    save, positions = training.Checkpoint.save, []
+    save, positions = Checkpoint.save, []
 
     def save_and_fail(self, cursor):
         save(self, cursor)
@@ -237,8 +238,8 @@ def test_a_run_resumes_within_an_epoch(kind, tmp_path, monkeypatch):
         if len(positions) % 2:
             raise InterruptedError
 
-    monkeypatch.setattr(training, "STEP_SECONDS", 0)
-    monkeypatch.setattr(training.Checkpoint, "save", save_and_fail)
+    monkeypatch.setattr(driver, "STEP_SECONDS", 0)
+    monkeypatch.setattr(Checkpoint, "save", save_and_fail)
     model = None
     while model is None:
         try:

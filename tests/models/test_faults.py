@@ -30,7 +30,7 @@ def started(kind, source, checkpoint, **changes):
     """A process that saves after every piece of work; yields once it has saved anew."""
     call = kind.code(source, checkpoint=str(checkpoint), checkpoint_seconds=0, **changes)
     code = (
-        "import signal, wordvec, wordvec.models.training as t; t.STEP_SECONDS = 0;"
+        "import signal, wordvec, wordvec.training.driver as t; t.STEP_SECONDS = 0;"
         f"signal.signal(signal.SIGINT, signal.default_int_handler); {call}"
     )
 

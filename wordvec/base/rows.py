@@ -52,6 +52,13 @@ class Rows:
         self._layout = _Layout(matrix, len(matrix), False)
         self._moving = threading.Lock()
 
+    @classmethod
+    def zeros(cls, length: int, size: int) -> "Rows":
+        """Padded from the start, so that the first run copies nothing."""
+        rows = cls(np.empty((0, size), np.float32))
+        rows._layout = _Layout(padded_zeros(length, size), length, True)
+        return rows
+
     def __len__(self) -> int:
         return self._layout.length
 

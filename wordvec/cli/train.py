@@ -1,7 +1,6 @@
 """`wordvec train`: from text to a saved model or vector file."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
@@ -10,25 +9,28 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-import wordvec
 from wordvec.cli import options, querying
-from wordvec.errors import BadValue, WordvecError, warn
+from wordvec.cli.settings import setting_options
+from wordvec.corpus import document_corpus
+from wordvec.corpus.shares import check_shareable
+from wordvec.distributed.cluster import Cluster, launched, world
+from wordvec.errors import BadValue, Terminated, WordvecError, warn
+from wordvec.formats.writing import check_keys, format_for, labels_path
 from wordvec.io.guards import check_outputs
+from wordvec.io.streams import plain_name
+from wordvec.models import GloVe, Word2Vec
+from wordvec.models.glove.settings import GloveSettings
+from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.training.cluster import together
+from wordvec.training.history import check_plot
+from wordvec.training.options import RunOptions
 
-METHODS = {
-    "cbow": ("Word2Vec", {"sg": 0}),
-    "skipgram": ("Word2Vec", {"sg": 1}),
-    "glove": ("GloVe", {}),
+METHODS: dict[str, tuple[Any, dict[str, Any]]] = {
+    "cbow": (Word2Vec, {"sg": 0}),
+    "skipgram": (Word2Vec, {"sg": 1}),
+    "glove": (GloVe, {}),
 }
 FILE = click.Path(path_type=Path)
-
-
-def _window(text: str) -> int | None:
-    return None if text.lower() == "none" else click.INT(text)
-
-
-def _switch(name: str, text: str) -> Callable[[Any], Any]:
-    return click.option(f"--{name}/--no-{name}", help=text)
 
 
 @click.command("train")
@@ -42,47 +44,7 @@ def _switch(name: str, text: str) -> Callable[[Any], Any]:
     help="Where the result goes.",
 )
 @click.option("--method", type=click.Choice(list(METHODS)), default="cbow", show_default=True)
-@click.option("--vector-size", type=int, help="Numbers in a vector.  [default: 100]")
-@click.option("--epochs", type=int, help="Passes over the text.  [default: 5; glove: 15]")
-@click.option(
-    "--window",
-    type=_window,
-    metavar="INTEGER|none",
-    help="Words of context on each side; none is the whole line.  [default: 5; glove: 15]",
-)
-@click.option("--alpha", type=float, help="Learning rate.  [default: 0.025; glove: 0.05]")
-@click.option("--min-count", type=int, help="Leave out rarer words.  [default: 5]")
-@click.option("--max-final-vocab", type=int, help="Keep only this many of the commonest words.")
-@click.option("--max-vocab-size", type=int, help="Bound the words held in memory while counting.")
-@click.option("--seed", type=int, help="[default: 1]")
-@options.workers
-@click.option("--min-alpha", type=float, help="word2vec: the final rate.  [default: 0.0001]")
-@click.option("--sample", type=float, help="word2vec: thin out frequent words.  [default: 0.001]")
-@click.option("--negative", type=int, help="word2vec: negative samples.  [default: 5]")
-@click.option("--ns-exponent", type=float, help="word2vec: their count's power.  [default: 0.75]")
-@_switch("shared-negatives", "Skip-gram: draw negatives once a window, which is faster.")
-@click.option(
-    "--hs",
-    type=int,
-    is_flag=False,
-    flag_value=1,
-    metavar="0|1",
-    help="word2vec: hierarchical softmax; alone with --negative 0.  [default: 0]",
-)
-@_switch("softmax", "word2vec: full softmax, for small vocabularies.")
-@click.option("--cbow-mean", type=int, metavar="0|1", help="CBOW: mean, not sum.  [default: 1]")
-@_switch("shrink-windows", "word2vec: draw each window's width at random.  [default: on]")
-@click.option("--x-max", type=float, help="GloVe: the count of full weight.  [default: 10]")
-@click.option("--power", type=float, help="GloVe: the weight's exponent.  [default: 0.75]")
-@click.option("--grad-clip", type=float, help="GloVe: the largest gradient.  [default: 100]")
-@_switch("symmetric", "GloVe: count contexts on both sides.  [default: on]")
-@_switch("distance-weighting", "GloVe: weigh a context by 1 / distance.  [default: on]")
-@click.option(
-    "--combine",
-    type=click.Choice(["sum", "word", "context", "concatenate"]),
-    help="GloVe: how a word's two vectors become one.  [default: sum]",
-)
-@click.option("--memory", metavar="SIZE", help="GloVe: memory for co-occurrences.  [default: 2GB]")
+@setting_options({"word2vec": Word2VecSettings, "glove": GloveSettings}, skip=["sg"])
 @options.tokens("whitespace")
 @options.encoding
 @click.option("--folder", type=FILE, help="Where to keep temporary files, which can be large.")
@@ -91,10 +53,8 @@ def _switch(name: str, text: str) -> Callable[[Any], Any]:
     "--freeze", metavar="FILE|pretrained", help="Words to keep as they are: a list, or those given."
 )
 @click.option("--held-out", type=FILE, help="Text to measure the loss on after each epoch.")
-@click.option("--n-iter-no-change", type=int, help="Stop after so many epochs of no lower loss.")
-@click.option("--tol", type=float, help="The least fall in loss that counts.  [default: 0.0001]")
 @click.option("--checkpoint", type=FILE, help="Save the run here; the same command resumes it.")
-@click.option("--checkpoint-seconds", type=float, help="Time between saves.  [default: 600]")
+@setting_options({"": RunOptions})
 @click.option("--plot-loss", type=FILE, help="Draw the loss curve as .png, .svg or .pdf.")
 @click.option("--mpi", is_flag=True, help="Train on all the ranks that mpiexec or srun started.")
 @options.progress
@@ -102,8 +62,8 @@ def _switch(name: str, text: str) -> Callable[[Any], Any]:
 def command(mpi: bool, **arguments: Any) -> None:
     """Train word vectors on text.
 
-    CORPUS is files or folders, plain or compressed, or - for standard input. The ending of the
-    output picks its format: .wordvec (the whole model), .bin (word2vec binary), .txt or .vec
+    CORPUS is files or folders, plain or compressed, or - for standard input. The output's file
+    extension picks its format: .wordvec (the whole model), .bin (word2vec binary), .txt or .vec
     (word2vec text). CORPUS may also be a saved Corpus or, for GloVe, saved Cooccurrences.
 
     \b
@@ -113,8 +73,6 @@ def command(mpi: bool, **arguments: Any) -> None:
       wordvec train wiki.txt.gz --method glove --checkpoint run.wordvec -o glove.txt
       mpiexec -n 4 wordvec train wiki.txt --mpi -o vectors.bin
     """
-    from wordvec.distributed.cluster import launched
-
     if mpi:
         _train_on_cluster(arguments)
         return
@@ -124,8 +82,6 @@ def command(mpi: bool, **arguments: Any) -> None:
 
 
 def _train_on_cluster(arguments: dict[str, Any]) -> None:
-    from wordvec.distributed.cluster import Cluster, launched, world
-
     cluster = Cluster(world())
     if cluster.ranks == 1 and not launched():
         warn("--mpi found no other ranks, so this one trains alone; start it with mpiexec or srun")
@@ -137,7 +93,8 @@ def _train_on_cluster(arguments: dict[str, Any]) -> None:
     except (WordvecError, KeyboardInterrupt) as error:
         if cluster.leads:
             raise
-        sys.exit(130 if isinstance(error, KeyboardInterrupt) else 1)  # rank 0 says why
+        status = 143 if isinstance(error, Terminated) else 130
+        sys.exit(status if isinstance(error, KeyboardInterrupt) else 1)  # rank 0 says why
 
 
 def _train(
@@ -150,13 +107,7 @@ def _train(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    from wordvec.corpus.shares import check_shareable
-    from wordvec.formats.writing import check_keys, format_for, labels_path
-    from wordvec.io.streams import plain_name
-    from wordvec.models.history import check_plot
-
-    class_name, fixed = METHODS[method]
-    model_class = getattr(wordvec, class_name)
+    model_class, fixed = METHODS[method]
     keywords = _given_keywords(model_class, method, settings)
     paths = [Path(name) for name in corpus]
     is_native = format_for(output) == "native"
@@ -180,11 +131,16 @@ def _train(
     if frozen_list is not None:
         keywords["freeze"] = _listed_words(frozen_list, settings["encoding"])
 
+    freeze = keywords.pop("freeze", None)
     model = model_class(**fixed, **keywords, progress=progress, comm=comm)
-    text = model._read(corpus[0] if len(corpus) == 1 else paths, progress)
+    with together(comm) as cluster:
+        source, shown = corpus[0] if len(corpus) == 1 else paths, progress and writes
+        text = model.reader.read(
+            source, model.text_options, model.settings, cluster, progress=shown
+        )
     model.build_vocab(text)
     check_keys(model.wv.index_to_key, output)
-    model.train(text)
+    model.train(text, freeze=freeze)
     if not writes:
         return
     (model if is_native else model.wv).save(output)
@@ -208,8 +164,6 @@ def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) ->
 
 
 def _listed_words(path: str, encoding: str) -> list[Any]:
-    from wordvec.corpus import document_corpus
-
     if words := document_corpus(path, "whitespace", encoding).encoded.keys():
         return words
     raise BadValue(f"{path} lists no words to freeze; add some, or leave out --freeze")
@@ -227,5 +181,5 @@ def _summary(model: Any, output: Path) -> str:
 def _facts(model: Any, output: Path) -> dict[str, Any]:
     shape = {"words": len(model.wv), "vector_size": model.wv.vector_size}
     if model.comm is not None:
-        shape |= {"ranks": model.comm.size, "bytes_sent_per_epoch": model._bytes_an_epoch}
+        shape |= {"ranks": model.comm.size, "bytes_sent_per_epoch": model.bytes_sent_per_epoch}
     return {"output": str(output), **shape, "history": list(map(asdict, model.history))}

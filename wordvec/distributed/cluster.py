@@ -7,9 +7,7 @@ ranks learn of a failure at the same point, and none is left waiting.
 
 import os
 import pickle
-import signal
 import sys
-import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -19,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec import errors
-from wordvec.base import machine
+from wordvec.base import interrupts, machine
 from wordvec.base.extras import require
 from wordvec.errors import BadType, BadValue, MissingExtra, TooLarge, WordvecError
 
@@ -83,7 +81,7 @@ class Cluster:
         try:
             yield
         except BaseException as error:
-            if hasattr(error, "_on_all_ranks"):
+            if hasattr(error, "on_all_ranks"):
                 raise
             shared = self._transfer(np.empty(0, np.uint8), None, None, error)
             assert isinstance(shared, BaseException)
@@ -152,18 +150,22 @@ class Cluster:
         self, data: Bytes, sizes: Sizes | None, starts: Sizes | None, error: BaseException | None
     ) -> tuple[Bytes, Sizes] | BaseException:
         """The bytes received and their sizes, or else the error that every rank is to raise."""
-        with self._unbroken():
-            incoming = self._announce(np.full(self.ranks, _FAILED) if sizes is None else sizes)
-            if sizes is not None and starts is not None and incoming.min() != _FAILED:
-                return self._deliver(data, sizes, starts, incoming), incoming
-            report = _pickled(error and _report(error))
-            sizes = np.full(self.ranks, len(report))
-            incoming = self._announce(sizes)
-            reports = _unpickled(self._deliver(report, sizes, 0 * sizes, incoming), incoming)
-            # The error that ends the job outranks a Ctrl-C that came meanwhile.
-            self._interrupted = False
-        shared = _first_failure(reports, error)
-        shared._on_all_ranks = True  # type: ignore[attr-defined]
+        shared = None
+        try:
+            with self._unbroken():
+                incoming = self._announce(np.full(self.ranks, _FAILED) if sizes is None else sizes)
+                if sizes is not None and starts is not None and incoming.min() != _FAILED:
+                    return self._deliver(data, sizes, starts, incoming), incoming
+                report = _pickled(error and _report(error))
+                sizes = np.full(self.ranks, len(report))
+                incoming = self._announce(sizes)
+                reports = _unpickled(self._deliver(report, sizes, 0 * sizes, incoming), incoming)
+                shared = _first_failure(reports, error)
+        except KeyboardInterrupt:
+            if shared is None:  # or else the error that ends the job outranks it
+                raise
+        assert shared is not None
+        shared.on_all_ranks = True  # type: ignore[attr-defined]
         return shared
 
     def _announce(self, sizes: Sizes) -> Sizes:
@@ -185,24 +187,13 @@ class Cluster:
     @contextmanager
     def _unbroken(self) -> Iterator[None]:
         """Half an exchange cannot be taken back: Ctrl-C waits, and an error aborts the job."""
-        self._interrupted = False
-        held = (
-            threading.current_thread() is threading.main_thread()
-            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        )
-        if held:
-            signal.signal(signal.SIGINT, lambda *_: setattr(self, "_interrupted", True))
-        try:
-            yield
-        except BaseException as error:
-            print(f"wordvec: error: rank {self.rank}: {_report(error)[1]}", file=sys.stderr)
-            sys.stderr.flush()
-            self.comm.Abort(1)
-        finally:
-            if held:
-                signal.signal(signal.SIGINT, signal.default_int_handler)
-        if self._interrupted:
-            raise KeyboardInterrupt
+        with interrupts.held():
+            try:
+                yield
+            except BaseException as error:
+                print(f"wordvec: error: rank {self.rank}: {_report(error)[1]}", file=sys.stderr)
+                sys.stderr.flush()
+                self.comm.Abort(1)
 
 
 def _wait(request: Any, size: int = 0) -> None:
@@ -230,9 +221,9 @@ def _unpickled(data: Bytes, sizes: Sizes) -> list[Any]:
 def _report(error: BaseException) -> tuple[type[BaseException], str]:
     """The class that other ranks raise, and the message."""
     if isinstance(error, KeyboardInterrupt):
-        return KeyboardInterrupt, "interrupted"
+        return type(error), "interrupted"
     if isinstance(error, WordvecError):
-        return getattr(errors, type(error).__name__, WordvecError), str(error)
+        return next(k for k in type(error).__mro__ if k.__module__ == errors.__name__), str(error)
     if isinstance(error, MemoryError):
         return TooLarge, "out of memory; use a smaller vocabulary or vector size"
     return WordvecError, f"{type(error).__name__}: {error}"

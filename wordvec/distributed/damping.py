@@ -8,9 +8,9 @@ directions. One factor for the whole row must therefore either overshoot or star
 Say each of n ranks closes the fraction a of the gap e in some direction, and adds SGD's noise. The
 merged gap is (1 - f n a) e, plus noise, for a factor f on the sum. With
 
-    f = 1 / (1 + caution (n - 1) a)
+    f = 1 / (1 + damping (n - 1) a)
 
-a caution of 1/2 leaves the row with just the variance that one machine would; a caution of 1 never
+a damping of 1/2 leaves the row with just the variance that one machine would; a damping of 1 never
 passes the bottom. Neither can make a gap grow.
 """
 
@@ -51,17 +51,18 @@ class Curvature(NamedTuple):
 def damped(
     sums: Matrix,
     ranks: NDArray[np.integer],
-    exposures: NDArray[np.floating],
+    totals: NDArray[np.floating],
     curvature: Curvature,
-    caution: float,
+    damping: float,
 ) -> Matrix:
     """The changes to apply, where row i of `sums` adds those of ranks[i] ranks.
 
-    One machine would have closed 1 - exp(-exposures[i] * moment) of that row's gap in a direction.
+    totals[i] is the learning rate times the row's summed p (1 - p). One machine would have closed
+    1 - exp(-totals[i] * moment) of that row's gap in a direction.
     """
     with np.errstate(invalid="ignore", over="ignore"):  # divergence shows in the loss
-        closed = 1 - np.exp(np.outer((-exposures / ranks).astype(np.float32), curvature.moments))
-        factors = 1 / (1 + (caution * (ranks - 1)).astype(np.float32)[:, None] * closed)
+        closed = 1 - np.exp(np.outer((-totals / ranks).astype(np.float32), curvature.moments))
+        factors = 1 / (1 + (damping * (ranks - 1)).astype(np.float32)[:, None] * closed)
         own, others = factors[:, :-1], factors[:, -1:]
         changes = ((own - others) * (sums @ curvature.directions)) @ curvature.directions.T
         changes += others * sums

@@ -66,7 +66,7 @@ def waited(tiers: NDArray[np.int8], done: int) -> NDArray[np.int64]:
 class Merger:
     """Merges one matrix. Rank r combines the rows whose number is r modulo the ranks.
 
-    Row i takes shares[i] of a round's exposure; damping.py explains that and `caution`.
+    Row i takes shares[i] of a round's `total` curvature; damping.py explains that.
     """
 
     def __init__(
@@ -75,18 +75,18 @@ class Merger:
         replica: Replica,
         tiers: NDArray[np.int8],
         shares: NDArray[np.float64],
-        caution: float,
+        damping: float,
     ) -> None:
         self._cluster, self._replica, self._tiers = cluster, replica, tiers
-        self._shares, self._caution = shares, caution
+        self._shares, self._damping = shares, damping
         self._batches: dict[int, list[Rows]] = {}
 
-    def merge(self, tier: int, done: int, exposure: float, curvature: Curvature) -> None:
+    def merge(self, tier: int, done: int, total: float, curvature: Curvature) -> None:
         """The rows of this tier and of the lower ones, after so many rounds."""
 
         def rule(rows: Rows, sums: Matrix, ranks: NDArray[np.intp]) -> Matrix:
-            exposures = exposure * self._shares[rows] * waited(self._tiers[rows], done)
-            return damped(sums, ranks, exposures, curvature, self._caution)
+            totals = total * self._shares[rows] * waited(self._tiers[rows], done)
+            return damped(sums, ranks, totals, curvature, self._damping)
 
         cluster = self._cluster
         for rows in self._due(tier):

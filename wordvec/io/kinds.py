@@ -13,5 +13,5 @@ VERSIONS = {
     "phrases": 1,
     "tfidf": 1,
     "vectors": 1,
-    "word2vec": 1,
+    "word2vec": 2,
 }

@@ -72,6 +72,11 @@ class Vocabulary:
             vars(self).update(_keys=listed, _counts=counts, _index=None, _has_integers=None)
 
     @property
+    def held_keys(self) -> list[Any] | PackedKeys:
+        """The keys as they are held, with no unpacking. Assigning `keys` does not edit this."""
+        return self._keys
+
+    @property
     def index(self) -> dict[Any, int]:
         """The row of each key. Renamed keys may repeat: the first counts, as in a file."""
         if (index := self._index) is not None:

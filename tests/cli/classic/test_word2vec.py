@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from wordvec.classic.word2vec.classes import cluster
 from wordvec.cli.classic.word2vec import main
-from wordvec.cli.classic.word2vec.classes import cluster
 from wordvec.cli.classic.word2vec.options import KINDS, parse
 
 TOPICS = [[f"{topic}{number}" for number in range(8)] for topic in "abc"]
@@ -62,10 +62,11 @@ def test_every_mode_tells_the_topics_apart(flags, threads):
 
 def test_defaults_are_the_originals():
     given = parse(["-train", "text"])
-    assert (given.size, given.window, given.sample, given.negative) == (100, 5, 1e-3, 5)
-    assert (given.cbow, given.hs, given.binary, given.classes) == (True, False, False, 0)
-    assert (given.epochs, given.min_count, given.debug, given.alpha) == (5, 5, 2, 0.05)
-    assert parse(["-train", "text", "-cbow", "0"]).alpha == 0.025
+    model = given.settings
+    assert (model.vector_size, model.window, model.sample, model.negative) == (100, 5, 1e-3, 5)
+    assert (model.sg, model.hs, given.binary, given.classes) == (0, 0, False, 0)
+    assert (model.alpha, model.epochs, model.min_count, given.debug) == (0.05, 5, 5, 2)
+    assert parse(["-train", "text", "-cbow", "0"]).settings.alpha == 0.025
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,7 @@ def test_a_piped_text_is_trained_without_heavy_imports(text):
     Path("out").unlink()
     imports = subprocess.run(command, input=text, capture_output=True, check=True).stderr.decode()
     assert Path("out").read_bytes() == expected
-    assert not re.search(r"\| +(click|scipy|tqdm)$", imports, re.MULTILINE)
+    assert not re.search(r"\| +(click|scipy)$", imports, re.MULTILINE)
 
 
 @pytest.mark.parametrize(

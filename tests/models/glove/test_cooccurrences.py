@@ -136,7 +136,7 @@ def test_version_1_opens(stored):
     ("name", "value"), [("columns", 99), ("columns", -1), ("values", -1), ("offsets", 99)]
 )
 def test_a_damaged_matrix_is_refused(tmp_path, name, value):
-    arrays = Cooccurrences(WEATHER, min_count=1)._arrays()
+    arrays = Cooccurrences(WEATHER, min_count=1).encoded.arrays()
     arrays[name][1] = value
     container.save(tmp_path / "bad.wordvec", "cooccurrences", {"window": None}, arrays)
     with pytest.raises(WordvecError, match="damaged"):

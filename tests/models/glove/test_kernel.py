@@ -10,7 +10,7 @@ from wordvec.base import machine
 from wordvec.models.glove.matrix import Matrix
 from wordvec.models.glove.records import block_count, make_records, patch_side, tile_order
 from wordvec.models.glove.scratch import Budget
-from wordvec.models.glove.weights import Table, Weights
+from wordvec.models.glove.weights import Parameters, Table
 
 WORDS = 23
 WEIGHTING = {"x_max": 10, "power": 0.75}
@@ -31,10 +31,10 @@ def cells_of(records):
 
 
 def lively_weights(size):
-    weights = Weights.start(WORDS, size, 1)
+    weights = Parameters.start(WORDS, size, 1)
     weights.sides[:] *= 2 * size**0.6
-    weights.side_squares[:] += np.random.default_rng(2).random(weights.sides.shape)
-    return weights
+    added = np.random.default_rng(2).random(weights.sides.shape, np.float32)
+    return weights._replace(side_squares=weights.side_squares + added)
 
 
 def check_step(start, records, clip, weights, cost):
@@ -51,7 +51,7 @@ def test_each_family_agrees_with_numpy(cpu_family, size, blocks, clip):
     table = Table(start)
     position, cost = table.train(records, 0, len(records), rate=0.1, clip=clip, workers=3)
     assert position == len(records)
-    check_step(start, records, clip, table.weights, cost)
+    check_step(start, records, clip, table.parameters, cost)
     assert not table.rows[..., size : table.span].any()
 
 
@@ -70,7 +70,7 @@ def test_emulated_families_agree_with_numpy(c_program, monkeypatch, target, fami
             check=True,
         ).stdout
         table.rows.flat = np.frombuffer(output[:-8], np.float32)
-        check_step(start, records, clip, table.weights, np.frombuffer(output[-8:])[0])
+        check_step(start, records, clip, table.parameters, np.frombuffer(output[-8:])[0])
         assert not table.rows[..., size : table.span].any()
 
 

@@ -88,7 +88,7 @@ def test_held_out_loss_is_the_cost_less_a_common_offset(zipf_lines):
     cells = counts.to_sparse().tocoo()
     rows = counts.encoded.lookup(trained.wv.index_to_key)
     i, j, x = rows[cells.row], rows[cells.col], cells.data
-    sides, _, biases, _ = trained._weights
+    sides, _, biases, _ = trained.weights.parameters
     errors = (sides[0, i] * sides[1, j]).sum(axis=1) + biases[0, i] + biases[1, j] - np.log(x)
     weights = np.minimum(1, x / 10) ** 0.75
     errors -= np.average(errors, weights=weights)

@@ -87,8 +87,8 @@ def test_full_softmax_follows_the_gradient_of_cross_entropy(sg, cbow_mean, input
     assert model.get_latest_training_loss() == pytest.approx(loss(start), rel=1e-3)
 
 
-def test_a_softmax_that_would_take_days_is_refused_with_advice():
-    with pytest.raises(WordvecError, match=r"50,000 words .* days .*negative=5"):
+def test_a_softmax_that_would_take_days_warns_with_advice():
+    with pytest.raises(WordvecWarning, match=r"50,000 words .* days .*negative=5"):
         Word2Vec([range(50_000)], softmax=True, epochs=10_000, **SMALL)
 
 
@@ -243,7 +243,7 @@ def test_copies_are_independent(topics):
 
 
 @pytest.mark.parametrize("size", [1, 15, 16, 100])
-def test_vectors_are_the_same_whether_closed_up_in_place_or_copied(size):
+def test_vectors_are_the_same_whether_watched_or_not(size):
     settings = {**SMALL, "vector_size": size, "epochs": 1, "hs": 1}
     in_place = Word2Vec([range(3000)], **settings)
     copied = Word2Vec([range(3000)], callbacks=[AfterEpoch(id)], **settings)
@@ -264,7 +264,7 @@ def test_a_checkpoint_holds_large_weights_as_they_were(tmp_path):
 def test_training_imports_nothing_heavy(topics, tmp_path):
     code = (
         "import sys, wordvec; wordvec.Word2Vec(sys.argv[1]).save(sys.argv[2]);"
-        "assert not {'scipy', 'matplotlib', 'pooch', 'tqdm'} & set(sys.modules)"
+        "assert not {'scipy', 'matplotlib', 'pooch'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code, topics, tmp_path / "model"], check=True)
 

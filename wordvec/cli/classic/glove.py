@@ -1,6 +1,5 @@
 """GloVe's `glove`."""
 
-import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,19 +8,20 @@ import numpy as np
 
 from wordvec._native import glove as native
 from wordvec.base import checks, machine
+from wordvec.classic import glove_files
+from wordvec.classic.glove_files import Parameters, RecordFile
 from wordvec.classic.glove_pipeline import read_vocabulary
-from wordvec.cli.classic import glove_files
-from wordvec.cli.classic.glove_files import Parameters, RecordFile
+from wordvec.classic.glove_training import ExactJob, FastJob
 from wordvec.cli.classic.glove_pipeline import GIB, Flags, with_usage_if_bare
 from wordvec.cli.reporting import reported
 from wordvec.errors import BadValue, warn
 from wordvec.io.guards import check_outputs
-from wordvec.models.base import is_finite
-from wordvec.models.glove.batches import even_spans
-from wordvec.models.glove.records import make_records
 from wordvec.models.glove.scratch import Budget
-from wordvec.models.glove.weights import MAX_SIZE, Table, Weights
-from wordvec.models.training import MAX_EPOCHS, STEP_SECONDS
+from wordvec.models.glove.settings import GloveSettings
+from wordvec.training.driver import Diverged, Driver, Outcome
+from wordvec.training.job import Cursor, is_finite
+from wordvec.training.options import RunOptions
+from wordvec.training.settings import MAX_EPOCHS
 
 USAGE = """\
 Train word vectors on the records that cooccur and shuffle wrote.
@@ -61,73 +61,19 @@ _DEFAULTS = {
 }  # fmt: skip
 _ENDINGS = {0: ["txt"], 1: ["bin"], 2: ["bin", "txt"]}
 _MEMORY = 4 * GIB  # records past half of this go to a temporary file beside the output
-_EXACT_VALUES_A_CALL = 1 << 23
+_SETTINGS = {
+    "-vector-size": "vector_size", "-eta": "alpha", "-alpha": "power", "-x-max": "x_max",
+    "-grad-clip": "grad_clip",
+}  # fmt: skip
 
 
-class _Exact:
-    """Trains the float64 parameters themselves, in the order of the file."""
-
-    def __init__(
-        self, flags: Flags, file: RecordFile, values: Parameters, squares: Parameters
-    ) -> None:
-        self.flags, self.file, self.values, self.squares = flags, file, values, squares
-
-    def train_pass(self) -> float:
-        settings = [self.flags[flag] for flag in ("-eta", "-grad-clip", "-x-max", "-alpha")]
-        spans = even_spans(0, len(self.file), _EXACT_VALUES_A_CALL // self.values.shape[2])
-        return sum(
-            native.exact_train(self.values, self.squares, self.file.cells(*span), *settings)
-            for span in spans
-        )
-
-    def publish(self) -> None:
-        pass
-
-
-class _Fast:
-    """Trains a float32 copy in tiles, which `publish` copies back."""
-
-    def __init__(
-        self, flags: Flags, file: RecordFile, values: Parameters, squares: Parameters
-    ) -> None:
-        self.flags, self.workers = flags, min(flags["-threads"], machine.usable_cores())
-        self.given = Weights._make(
-            [values[..., :-1], squares[..., :-1], values[..., -1], squares[..., -1]]
-        )
-        budget = Budget(_MEMORY, self.workers, Path(f"{flags['-save-file']}_").parent)
-        # The file's order is random already. A fixed seed lets a run resume under another -seed.
-        self.records = make_records(
-            file, self.given.words, budget, x_max=flags["-x-max"], power=flags["-alpha"], seed=0
-        )
-        self.table = Table(self.given)
-
-    def train_pass(self) -> float:
-        position, end, total = 0, len(self.records), 0.0
-        while position < end:
-            position, cost = self.table.train(
-                self.records,
-                position,
-                end,
-                rate=self.flags["-eta"],
-                clip=self.flags["-grad-clip"],
-                workers=self.workers,
-                seconds=STEP_SECONDS,
-            )
-            total += cost
-        return total
-
-    def publish(self) -> None:
-        self.given.assign(self.table.weights)
-
-
-def _check(flags: Flags) -> None:
-    checks.integer("-vector-size", flags["-vector-size"], 1, MAX_SIZE)
-    checks.integer("-iter", flags["-iter"], 0, MAX_EPOCHS)
-    checks.integer("-threads", flags["-threads"])
-    checks.number("-alpha", flags["-alpha"], 0)
+def _check(flags: Flags) -> GloveSettings:
+    settings = GloveSettings(
+        **{name: GloveSettings.check(name, flags[flag], flag) for flag, name in _SETTINGS.items()},
+        epochs=checks.integer("-iter", flags["-iter"], 0, MAX_EPOCHS),
+        workers=min(checks.integer("-threads", flags["-threads"]), machine.usable_cores()),
+    )
     checks.choice("-binary", flags["-binary"], _ENDINGS)
-    for flag in ("-eta", "-x-max", "-grad-clip"):
-        checks.positive(flag, flags[flag])
     if flags["-model"] not in range(4):
         warn(f"-model {flags['-model']} is read as 2, as the original reads it")
         flags["-model"] = 2
@@ -136,6 +82,7 @@ def _check(flags: Flags) -> None:
     outputs = [f"{stem}.{ending}" for stem in stems for ending in _ENDINGS[flags["-binary"]]]
     # The starting parameters are left out: a run that goes on may replace them.
     check_outputs(outputs, [flags["-input-file"], flags["-vocab-file"]])
+    return settings
 
 
 def _start(flags: Flags, words: int) -> tuple[Parameters, Parameters]:
@@ -179,34 +126,40 @@ def _save(
 
 
 def _train(
-    flags: Flags, words: list[str], file: RecordFile, values: Parameters, squares: Parameters
+    flags: Flags, settings: GloveSettings, words: list[str], file: RecordFile, *state: Parameters
 ) -> None:
-    trainer = (_Exact if flags["-exact"] else _Fast)(flags, file, values, squares)
+    values, squares = state
+    budget = Budget(_MEMORY, settings.workers, Path(f"{flags['-save-file']}_").parent)
+    work = settings, file, values, squares
+    job = ExactJob(*work) if flags["-exact"] else FastJob(*work, budget)
     every = flags["-checkpoint-every"]
-    for done in range(1, flags["-iter"] + 1):
+
+    def report(cursor: Cursor) -> None:
+        if cursor.position < job.length:
+            return
+        done, cost = cursor.epoch + 1, cursor.loss / len(file)
         is_checkpoint = every > 0 and done % every == 0
-        try:
-            cost = trainer.train_pass() / len(file)
-        except FloatingPointError:
-            cost = math.nan
-        if is_saved := is_checkpoint or done == flags["-iter"]:
-            trainer.publish()
-        if not math.isfinite(cost) or (is_saved and not (is_finite(values) and is_finite(squares))):
-            raise BadValue(
-                f"training diverged in pass {done}, at a learning rate of {flags['-eta']:g}; "
-                "lower -eta"
-            )
+        if is_checkpoint or done == job.epochs:
+            job.copy_back()
+            if not (is_finite(values) and is_finite(squares)):
+                raise FloatingPointError
         flags.say(0, f"{time.strftime('%m/%d/%y - %I:%M.%S%p')}, iter: {done:03d}, cost: {cost:f}")
         if is_checkpoint:
             flags.say(0, f"    saving intermediate parameters for iter {done:03d}...", end="")
             _save(flags, words, values, squares, done)
             flags.say(0, "done.")
 
+    try:
+        Driver(job, Outcome(), RunOptions(), on_step=report).run()
+    except Diverged as error:
+        cause = f"training diverged in pass {error.epoch}, at a learning rate of {settings.alpha:g}"
+        raise BadValue(cause, "lower -eta") from None
+
 
 @reported("glove")
 def main(argv: Sequence[str] | None = None) -> None:
     flags = Flags(with_usage_if_bare(argv), _DEFAULTS, USAGE)
-    _check(flags)
+    settings = _check(flags)
     if not (words := read_vocabulary(flags["-vocab-file"])):
         raise BadValue(f"{flags['-vocab-file']} has no words; lower vocab_count's -min-count")
     flags.say(0, "TRAINING MODEL")
@@ -218,7 +171,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if flags["-save-init-param"]:
         _save(flags, words, values, squares, 0)
     if flags["-iter"]:
-        _train(flags, words, file, values, squares)
+        _train(flags, settings, words, file, values, squares)
     _save(flags, words, values, squares, None)
 
 

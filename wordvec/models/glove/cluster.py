@@ -13,13 +13,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.corpus import Corpus
 from wordvec.distributed.cluster import PIECE_BYTES, Cluster
 from wordvec.errors import BadValue
-from wordvec.models.base import is_finite
 from wordvec.models.glove.batches import weighed_spans
 from wordvec.models.glove.counting import Layers, Rows
-from wordvec.models.glove.job import GloveJob, nothing_to_learn
+from wordvec.models.glove.job import GloveJob
 from wordvec.models.glove.matrix import Cells, CellSource, Matrix
+from wordvec.models.glove.pairs import Pairs
 from wordvec.models.glove.records import (
     MOST_BLOCKS,
     Records,
@@ -29,8 +30,7 @@ from wordvec.models.glove.records import (
     tile_order,
 )
 from wordvec.models.glove.scratch import Budget
-from wordvec.models.job import Cursor, Step
-from wordvec.models.together import agreed_recipe
+from wordvec.training.job import Cursor, Step
 
 Indices = NDArray[np.intp]
 
@@ -44,47 +44,43 @@ class GloveClusterJob(GloveJob):
     """
 
     def __init__(self, cluster: Cluster, watched: bool, *arguments: Any) -> None:
-        self.cluster, self.is_merged = cluster, True
+        self.cluster, self._round = cluster, 0
         self._watched = cluster.from_lead(watched)
         self._held = max(_GROUPS // cluster.ranks, 1)  # groups on each rank
         self._ring = self._held * cluster.ranks  # groups in all, and rounds in an epoch
         super().__init__(*arguments)
+
+    def count_records(self) -> int:
         rounds = self._rounds(self.records.tiles.astype(np.int64))
         # Where each round ends, in this rank's records and in all the ranks' together.
         self._own_ends = self.records.offsets[np.searchsorted(rounds, range(self._ring + 1))]
-        self._ends = np.sum(cluster.gather(self._own_ends), axis=0)
-        self.length, self._round = int(self._ends[-1]), 0
-        if not self.length:
-            raise nothing_to_learn()
+        self._ends = np.sum(self.cluster.gather(self._own_ends), axis=0)
+        self.length = int(self._ends[-1])
+        return self.length
 
-    def make_records(self) -> Records:
-        cluster, size = self.cluster, len(self.keys)
-        self._recipe = agreed_recipe(cluster, self.model, super().recipe())
+    def make_records(self, pairs: Pairs, budget: Budget, weighting: dict[str, Any]) -> Records:
+        cluster, size = self.cluster, pairs.words
         cells: CellSource
-        if hasattr(self.data, "_ids"):
-            half = replace(self.budget, memory=self.budget.memory // 2)  # two matrices at a time
-            counted = [self.cells(self.data, half)]  # to be let go of before the layers merge
-            self._lay_out(sum(cluster.gather(len(counted[0]))))
+        if isinstance(pairs.data, Corpus):
+            half = replace(budget, memory=budget.memory // 2)  # two matrices at a time
+            counted = [pairs.counted(half)]  # to be let go of before the layers merge
+            self._lay_out(size, sum(cluster.gather(len(counted[0]))))
             cells = _owned_sum(cluster, counted.pop(), self._owners, half)
         else:
-            if len(set(self._recipe["corpus"])) > 1:
+            if len(set(cluster.gather(pairs.data.encoded.digest()))) > 1:
                 raise BadValue("ranks differ in their co-occurrences; give each the whole matrix")
-            whole = self.cells(self.data, self.budget)
-            self._lay_out(len(whole))
+            whole = pairs.cells(budget)
+            self._lay_out(size, len(whole))
             cells = _Owned(whole, self._owners == cluster.rank)
         blocks = self._blocks
         side = patch_side(blocks // cluster.ranks)
         order = tile_order(blocks, side)
         rounds = self._rounds(np.array(np.divmod(order, blocks)))
-        settings = {name: self.options[name] for name in ("x_max", "power", "seed")}
         order = order[np.argsort(rounds, kind="stable")]
-        return make_records(
-            cells, size, self.budget, **settings, blocks=blocks, side=side, order=order
-        )
+        return make_records(cells, size, budget, **weighting, blocks=blocks, side=side, order=order)
 
-    def _lay_out(self, cells: int) -> None:
+    def _lay_out(self, size: int, cells: int) -> None:
         """Give each word its group and its rank."""
-        size = len(self.keys)
         self._blocks = blocks = even_blocks(block_count(size, cells), size, self._ring)
         self._groups = np.arange(size) % blocks * self._ring // blocks
         self._owners = self._groups // self._held
@@ -94,7 +90,7 @@ class GloveClusterJob(GloveJob):
         word_groups, context_groups = tiles * self._ring // self._blocks
         return (context_groups - word_groups) % self._ring
 
-    def advance(self, cursor: Cursor, stop: int, seconds: float) -> Step:
+    def advance(self, cursor: Cursor, seconds: float) -> Step:
         cluster, cost = self.cluster, 0.0
         self.is_merged = False
         while True:
@@ -107,8 +103,7 @@ class GloveClusterJob(GloveJob):
             self._round = 0
             if self._watched or cursor.epoch + 1 == self.epochs:
                 self._merge()
-            if not is_finite(self.table.rows):
-                raise FloatingPointError
+            self.weights.check_finite()
         records = position - cursor.position
         return Step(position, sum(cluster.gather(cost)), records, records)
 
@@ -116,11 +111,8 @@ class GloveClusterJob(GloveJob):
         """Train against the groups held now, pass the first on, and take the next."""
         rank, ranks, total = self.cluster.rank, self.cluster.ranks, 0.0
         position, end = self._own_ends[self._round : self._round + 2].tolist()
-        rates = {"rate": self.options["alpha"], "clip": self.options["grad_clip"]}
         while position < end:
-            position, cost = self.table.train(
-                self.records, position, end, **rates, workers=self.budget.workers, seconds=seconds
-            )
+            position, cost = self.train(position, end, seconds)
             total += cost
         first = rank * self._held + self._round
         passed = first % self._ring, (first + self._held) % self._ring
@@ -139,27 +131,18 @@ class GloveClusterJob(GloveJob):
 
     def _batches(self, labels: Indices, wanted: Sequence[int]) -> Iterator[list[Indices]]:
         """Some rows at a time, in a list for each of the wanted labels."""
-        step = max(PIECE_BYTES // self.table.rows[0, 0].nbytes, 1)
+        step = max(PIECE_BYTES // self.weights.table.rows[0, 0].nbytes, 1)
         for start in range(0, len(labels), step):
             batch = labels[start : start + step]
             yield [start + np.flatnonzero(batch == label) for label in wanted]
 
     def _packed(self, side: int, rows: Indices) -> NDArray[np.float32]:
-        return np.column_stack([array[side, rows] for array in self.table.weights])
+        return np.column_stack([array[side, rows] for array in self.weights.parameters])
 
     def _unpack(self, side: int, rows: Indices, packed: NDArray[np.float32]) -> None:
-        weights = self.table.weights
+        weights = self.weights.parameters
         weights.sides[side, rows], weights.side_squares[side, rows] = np.hsplit(packed[:, :-2], 2)
         weights.biases[side, rows], weights.bias_squares[side, rows] = packed[:, -2:].T
-
-    def held_out_loss(self) -> float | None:
-        return self.cluster.from_lead(super().held_out_loss())
-
-    def recipe(self) -> dict[str, Any]:
-        return self._recipe
-
-    def shared_arrays(self) -> list[NDArray[Any]]:
-        return [side for array in self.table.weights for side in array]
 
 
 def even_blocks(wanted: int, size: int, groups: int) -> int:

@@ -1,7 +1,7 @@
 """Cooccurrences: how often each word stands near each other."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -14,22 +14,23 @@ from wordvec.corpus import as_corpus
 from wordvec.errors import BadType, BadValue, UnknownKey
 from wordvec.io import container
 from wordvec.io.paths import StrPath
-from wordvec.models.checkpoint import digest
 from wordvec.models.glove.counting import Window, count_matrix
 from wordvec.models.glove.matrix import Matrix
-from wordvec.models.glove.options import Options
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
+from wordvec.models.glove.settings import GloveSettings
+from wordvec.training.checkpoint import digest
 
 KIND = "cooccurrences"
 
 
 @dataclass(frozen=True)
-class MatrixWords:
-    """The part of an EncodedText that lets a model take its vocabulary from a matrix."""
+class CountedPairs:
+    """What a Cooccurrences holds: its words, as a model reads those of a text, and its matrix."""
 
     index_to_key: list[Key]
     counts: NDArray[np.int64]
-    arrays: Callable[[], dict[str, NDArray[Any]]]
+    matrix: Matrix
+    window: Window | None
 
     def keys(self, n: int | None = None) -> list[Key]:
         return self.index_to_key[:n]
@@ -37,6 +38,10 @@ class MatrixWords:
     def lookup(self, keys: Iterable[Key]) -> NDArray[np.int32]:
         rows = {key: row for row, key in enumerate(keys)}
         return np.array([rows.get(key, -1) for key in self.index_to_key], np.int32)
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        keys = dict(zip(("key_bytes", "key_offsets"), pack_keys(self.index_to_key), strict=True))
+        return {**keys, "counts": self.counts, **vars(self.matrix)}
 
     def digest(self) -> str:
         return digest(self.arrays().values())
@@ -73,14 +78,17 @@ class Cooccurrences:
     ) -> None:
         if isinstance(source, Cooccurrences) or hasattr(source, "tocsr"):
             raise BadType("this is a matrix, not text; give it to GloVe, or to from_sparse")
-        checked = Options._checked
-        shape = Window(
-            checked("window", window),
-            checked("symmetric", symmetric),
-            checked("distance_weighting", distance_weighting),
-        )
-        budget = Budget(checked("memory", memory), checked("workers", workers), folder, progress)
-        least, most = checked("min_count", min_count), checked("max_final_vocab", max_final_vocab)
+        settings = GloveSettings(
+            window=window,
+            min_count=min_count,
+            symmetric=symmetric,
+            distance_weighting=distance_weighting,
+            max_final_vocab=max_final_vocab,
+            memory=memory,
+            workers=workers,
+        ).checked()
+        shape = settings.context_window
+        budget = Budget(settings.memory, settings.workers, folder, progress)
         corpus = as_corpus(
             source,
             tokens=tokens,
@@ -90,16 +98,20 @@ class Cooccurrences:
             max_vocab_size=max_vocab_size,
             progress=progress,
         )
-        keys, counts, lookup = corpus.encoded.vocabulary(max(least, 1), most)
-        self._set(
-            keys, counts, count_matrix(corpus.encoded.ids, lookup, len(keys), shape, budget), shape
-        )
+        text, least = corpus.encoded, max(settings.min_count, 1)
+        keys, counts, lookup = text.vocabulary(least, settings.max_final_vocab)
+        self._set(keys, counts, count_matrix(text.ids, lookup, len(keys), shape, budget), shape)
 
     def _set(
         self, keys: list[Key], counts: NDArray[np.int64], matrix: Matrix, window: Window | None
-    ) -> Self:
+    ) -> None:
         self.index_to_key, self._counts, self._matrix, self._window = keys, counts, matrix, window
-        return self
+
+    @classmethod
+    def _of(cls, *parts: Any) -> Self:
+        made: Self = object.__new__(cls)
+        cls._set(made, *parts)
+        return made
 
     @classmethod
     def from_sparse(cls, matrix: Any, keys: Iterable[Key] | None = None) -> Self:
@@ -125,7 +137,7 @@ class Cooccurrences:
                 f"the matrix has {rows.size:,} rows and there are {len(names):,} keys, "
                 f"{len(set(names)):,} of them distinct; give each row a key of its own"
             )
-        return cls.__new__(cls)._set(names, np.ones(rows.size, np.int64), rows, None)
+        return cls._of(names, np.ones(rows.size, np.int64), rows, None)
 
     def to_sparse(self) -> Any:
         """A copy of the matrix, as SciPy's `csr_matrix` of float64."""
@@ -187,7 +199,7 @@ class Cooccurrences:
     def save(self, path: StrPath) -> None:
         """Write a native file, atomically."""
         info = {"window": self._window and asdict(self._window)}
-        container.save(path, KIND, info, self._arrays())
+        container.save(path, KIND, info, self.encoded.arrays())
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
@@ -204,22 +216,11 @@ class Cooccurrences:
                 and (np.diff(matrix.offsets) >= 0).all()
             ):
                 raise ValueError("its arrays disagree")
-            return cls.__new__(cls)._set(
-                keys, arrays["counts"], matrix, window and Window(**window)
-            )
-
-    def _arrays(self) -> dict[str, NDArray[Any]]:
-        key_bytes, key_offsets = pack_keys(self.index_to_key)
-        keys: dict[str, Any] = {
-            "key_bytes": key_bytes,
-            "key_offsets": key_offsets,
-            "counts": self._counts,
-        }
-        return {**keys, **vars(self._matrix)}
+            return cls._of(keys, arrays["counts"], matrix, window and Window(**window))
 
     @property
-    def encoded(self) -> "MatrixWords":
-        return MatrixWords(self.index_to_key, self._counts, self._arrays)
+    def encoded(self) -> CountedPairs:
+        return CountedPairs(self.index_to_key, self._counts, self._matrix, self._window)
 
     def __repr__(self) -> str:
         return f"Cooccurrences<vocab={len(self)}, nnz={self.nnz}>"

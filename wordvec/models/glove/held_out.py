@@ -5,13 +5,13 @@ from numpy.typing import NDArray
 
 from wordvec.models.glove.batches import Span, even_spans, in_order
 from wordvec.models.glove.matrix import CellSource
-from wordvec.models.glove.weights import Weights
+from wordvec.models.glove.weights import Parameters
 
 _FLOATS_A_BATCH = 1 << 18
 
 
 def held_out_cost(
-    weights: Weights, source: CellSource, x_max: float, power: float, workers: int
+    weights: Parameters, source: CellSource, x_max: float, power: float, workers: int
 ) -> float:
     """The mean of f (d - m)^2 / 2 over the cells, where m is the f-weighted mean of the errors d.
 

@@ -1,38 +1,34 @@
 """GloVe: vectors whose dot products fit the logarithms of co-occurrence counts."""
 
-import sys
 from collections.abc import Iterable
-from dataclasses import fields
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordvec.base.keys import Key
-from wordvec.corpus import Corpus
-from wordvec.corpus.corpus import native_path
+from wordvec.base.rows import Rows
 from wordvec.errors import BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath
-from wordvec.models import training
-from wordvec.models.base import Model
-from wordvec.models.callbacks import CallbackAny2Vec
 from wordvec.models.glove.cluster import GloveClusterJob
-from wordvec.models.glove.cooccurrences import KIND as MATRIX_KIND
 from wordvec.models.glove.cooccurrences import Cooccurrences
-from wordvec.models.glove.job import Data, GloveJob
-from wordvec.models.glove.options import Options
+from wordvec.models.glove.job import GloveJob
+from wordvec.models.glove.pairs import Data, MatrixReader, Pairs
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
-from wordvec.models.glove.weights import Weights, check_memory
-from wordvec.models.pretrained import copy_pretrained, open_pretrained
-from wordvec.models.stepwise import StepwiseModel, collective, one_source
-from wordvec.models.vocabulary import counts_of, merged_vocabulary
+from wordvec.models.glove.settings import GloveSettings
+from wordvec.models.glove.weights import GloveWeights, Parameters, check_memory
+from wordvec.training.callbacks import CallbackAny2Vec
+from wordvec.training.cluster import together
+from wordvec.training.model import Model
+from wordvec.training.options import RunOptions
+from wordvec.training.pretrained import Mask, copy_pretrained, open_pretrained
+from wordvec.training.reading import TextOptions, one_source
+from wordvec.training.vocabulary import add_to, addition_to, dense_rows, vectors_like
 from wordvec.vectors import KeyedVectors
-from wordvec.vectors.files import from_arrays, to_arrays
-from wordvec.vectors.vocabulary import Vocabulary
 
 
-class GloVe(StepwiseModel, Options):
+class GloVe(Model[GloveSettings, GloveWeights]):
     """Word vectors learnt from how often words occur together.
 
     Given text (anything that `Corpus` reads), a `Cooccurrences`, the path of a saved one or a
@@ -46,9 +42,10 @@ class GloVe(StepwiseModel, Options):
         history: one record an epoch, whose `loss` is the mean cost of a pair.
     """
 
-    _KIND = "glove"
+    _KIND, _SETTINGS, _READER = "glove", GloveSettings, MatrixReader
 
-    @collective
+    _shown: tuple[Rows, str] | None = None  # the rows of `wv` as last published, and their combine
+
     def __init__(
         self,
         sentences: Any = None,
@@ -79,21 +76,45 @@ class GloVe(StepwiseModel, Options):
         callbacks: Iterable[CallbackAny2Vec] = (),
         progress: bool = False,
         checkpoint: StrPath | None = None,
-        checkpoint_seconds: float = training.CHECKPOINT_SECONDS,
+        checkpoint_seconds: float = 600.0,
         n_iter_no_change: int | None = None,
-        tol: float = training.TOL,
+        tol: float = 1e-4,
         comm: Any = None,
     ) -> None:
-        given = locals()
-        Model.__init__(self)
-        Options.__init__(self, **{field.name: given[field.name] for field in fields(Options)})
-        self._check()
-        self._weights = Weights.start(0, self.vector_size, self.seed)
-        self.wv = KeyedVectors(self._combined_size())
-        self._set_up(given, self.vector_size, concatenated=self.combine == "concatenate")
-        self._train_at_once(given)
+        settings = GloveSettings(
+            vector_size=vector_size,
+            window=window,
+            min_count=min_count,
+            epochs=epochs,
+            x_max=x_max,
+            power=power,
+            alpha=alpha,
+            grad_clip=grad_clip,
+            symmetric=symmetric,
+            distance_weighting=distance_weighting,
+            combine=combine,
+            max_final_vocab=max_final_vocab,
+            max_vocab_size=max_vocab_size,
+            seed=seed,
+            workers=workers,
+            memory=memory,
+        )
+        options = RunOptions(
+            pretrained=pretrained,
+            freeze=freeze,
+            held_out=held_out,
+            callbacks=callbacks,
+            progress=progress,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+            n_iter_no_change=n_iter_no_change,
+            tol=tol,
+        )
+        with together(comm) as cluster:
+            source = one_source(sentences, corpus_file, optional=True)
+            text_options = TextOptions(tokens, encoding, folder)
+            self._construct(settings, text_options, options, cluster, source, comm)
 
-    @collective
     def build_vocab(
         self,
         corpus_iterable: Any = None,
@@ -107,42 +128,10 @@ class GloVe(StepwiseModel, Options):
 
         With `update=True`, known words keep their rows and weights, and add to their counts.
         """
-        self._check_ready()
-        known = self._known_words(update)
-        start = open_pretrained(
-            self._or_default("pretrained", pretrained),
-            self.vector_size,
-            concatenated=self.combine == "concatenate",
-        )
-        source = one_source(corpus_iterable, corpus_file)
-        data = self._read(source, self._or_default("progress", progress))
-        keys, counts = self._vocabulary(data, update=known > 0)
-        check_memory(len(keys), self.vector_size)
-        weights = Weights.start(
-            len(keys), self.vector_size, self.seed, self._weights if known else None
-        )
-        copied = None
-        if start is not None and len(keys) > known:
-            vectors = np.zeros((len(keys) - known, start.vector_size), np.float32)
-            copied = copy_pretrained(start, keys[known:], vectors, optional=known > 0)
-            weights.set_combined(self.combine, known + np.flatnonzero(copied), vectors[copied])
-        self.wv.vectors = weights.combined(self.combine)
-        self.wv.vocabulary = Vocabulary(keys, counts)
-        self._weights = weights
-        self._vocabulary_built(known, copied)
+        options = self._options.changed(pretrained=pretrained, progress=progress)
+        with together(self.comm) as cluster:
+            self._build_vocab(cluster, one_source(corpus_iterable, corpus_file), update, options)
 
-    def _vocabulary(self, data: Data, *, update: bool) -> tuple[list[Key], NDArray[np.int64]]:
-        """A matrix's words have been chosen already."""
-        if isinstance(data, Cooccurrences):
-            if update:
-                return merged_vocabulary(self.wv, cast(Corpus, data), 0, None)
-            return data.encoded.keys(), data.encoded.counts.copy()
-        least = max(self.min_count, 1)
-        if update:
-            return merged_vocabulary(self.wv, data, least, self.max_final_vocab)
-        return data.encoded.vocabulary(least, self.max_final_vocab)[:2]
-
-    @collective
     def train(
         self,
         corpus_iterable: Any = None,
@@ -162,90 +151,131 @@ class GloVe(StepwiseModel, Options):
 
         AdaGrad goes on where it stopped: 10 epochs and then 5 give the vectors of 15.
         """
-        given = locals()
-        self._check_ready(epochs=epochs)
-        if not len(self.wv):
-            raise BadValue("the model has no vocabulary yet; call build_vocab first")
-        check_memory(len(self.wv), self.vector_size)
-        supervision, frozen = self._supervision(given), self._frozen(given)
-        held_out = self._held_out(given)
-        data = self._read(one_source(corpus_iterable, corpus_file), supervision.progress)
-        if isinstance(data, Cooccurrences) and (window := data._window):
-            self.window, self.symmetric = window.size, window.symmetric
-            self.distance_weighting = window.distance_weighting
-        budget = Budget(self.memory, self.workers, self.folder, supervision.progress)
-        with self._training():
-            work = self, data, held_out, frozen, budget
-            if self._cluster:
-                watched = held_out is not None or supervision.watches_epochs()
-                self._run(GloveClusterJob(self._cluster, watched, *work), supervision)
-            else:
-                self._run(GloveJob(*work), supervision)
+        options = self._options.changed(
+            freeze=freeze,
+            held_out=held_out,
+            callbacks=callbacks,
+            progress=progress,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+            n_iter_no_change=n_iter_no_change,
+            tol=tol,
+        )
+        with together(self.comm) as cluster:
+            self._train(cluster, one_source(corpus_iterable, corpus_file), options, epochs=epochs)
 
     def combined_vectors(self, combine: str) -> KeyedVectors:
         """A copy of the "word" or "context" vectors, or of their "sum" or "concatenate"."""
-        self._check_rows()
-        vectors = self._weights.combined(self._checked("combine", combine))
-        keys, counts = list(self.wv.index_to_key), counts_of(self.wv).copy()
-        return KeyedVectors.from_arrays(keys, vectors, counts)
+        self._align()
+        combine = GloveSettings.check("combine", combine)
+        return vectors_like(self.wv, self.weights.parameters.combined(combine))
 
     @property
     def output_vectors(self) -> KeyedVectors:
-        """The context vectors, under the name that `Word2Vec` has for its own."""
+        """The context vectors, under the name that `Word2Vec` has for its output embeddings."""
         return self.combined_vectors("context")
 
-    def _combined_size(self) -> int:
-        return self.vector_size * (2 if self.combine == "concatenate" else 1)
+    def _new_weights(self) -> GloveWeights:
+        return GloveWeights(Parameters.start(0, self.settings.vector_size, self.settings.seed))
 
-    def _read(self, source: Any, progress: bool | None, whole: bool = False) -> Data:
-        if isinstance(source, Cooccurrences):
-            return source
-        if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(source):
-            return Cooccurrences.from_sparse(source)
-        if (path := native_path(source)) and container.load(path).kind == MATRIX_KIND:
-            return Cooccurrences.load(path)
-        is_numeric = isinstance(source, np.ndarray) and source.dtype.kind in "biuf"
-        if is_numeric and source.shape == source.shape[:1] * 2 and source.size:
+    def _new_vectors(self) -> KeyedVectors:
+        return KeyedVectors(self.settings.combined_size)
+
+    def _open_pretrained(self, source: Any, settings: GloveSettings) -> KeyedVectors | None:
+        is_joined = settings.combine == "concatenate"
+        return open_pretrained(source, settings.vector_size, concatenated=is_joined)
+
+    def _add_words(
+        self, data: Data, settings: GloveSettings, pretrained: Any, update: bool
+    ) -> list[Key]:
+        known, combine = len(self.wv) if update else 0, settings.combine
+        chosen = settings
+        if isinstance(data, Cooccurrences):  # whose words have been chosen already
+            chosen = replace(settings, min_count=0, max_final_vocab=None)
+        added = addition_to(self.wv if update else None, data.encoded, chosen)
+        check_memory(known + len(added.keys), settings.vector_size)
+        start = Parameters.start(len(added.keys), settings.vector_size, settings.seed, known)
+        vectors = start.combined(combine)
+        copied = copy_pretrained(pretrained, added.keys, vectors, optional=update)
+        start.set_combined(combine, copied, vectors[copied])
+        if update:
+            self.weights.touched = np.empty(0, np.int32)
+            self._publish(combine)
+            self.weights.append(start)
+        else:
+            self.weights = GloveWeights(start)
+        add_to(self.wv, added, Rows(vectors), update)
+        self._shown = dense_rows(self.wv), combine
+        self.weights.follow(self.wv.vocabulary)
+        return [added.keys[row] for row in copied]
+
+    def _match_weights(self, settings: GloveSettings) -> None:
+        parameters = self.weights.parameters
+        if len(self.wv) != parameters.words:
             raise BadValue(
-                "a square array of numbers could be co-occurrence counts or lines of word ids; "
-                "give Cooccurrences.from_sparse(array) for counts, or array.tolist() for lines"
+                "words were added to model.wv or taken from it",
+                "add them with build_vocab(update=True), or pass it as pretrained= to a new GloVe",
             )
-        return super()._read(source, progress, whole)
-
-    def _check_ready(self, **changes: Any) -> None:
-        self._check_idle()
-        self._check(**changes)
-        self._check_rows()
-        if len(self.wv):
-            self._check_size()
-
-    def _check_size(self) -> None:
-        if self._weights.size != self.vector_size:
+        if len(self.wv) and parameters.size != settings.vector_size:
             raise BadValue(
-                f"vector_size is {self.vector_size} and the vectors have size "
-                f"{self._weights.size}; make a new GloVe to change it"
+                f"vector_size is {settings.vector_size} and the vectors have size "
+                f"{parameters.size}",
+                "make a new GloVe to change it",
             )
+        self.weights.follow(self.wv.vocabulary)
 
-    def _check_rows(self) -> None:
-        if len(self.wv) != self._weights.words:
-            raise BadValue(
-                "words were added to model.wv or taken from it; add them with "
-                "build_vocab(update=True), or pass it as pretrained= to a new GloVe"
-            )
+    def _settings_for(self, data: Data, settings: GloveSettings) -> GloveSettings:
+        """A matrix brings the window that it was counted with."""
+        if isinstance(data, Cooccurrences) and (window := data.encoded.window):
+            shape = {"symmetric": window.symmetric, "distance_weighting": window.distance_weighting}
+            return settings.changed(window=window.size, **shape)
+        return settings
 
-    def _contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        self._check_rows()
-        self._check_size()
-        info = {"options": self._result_options(), **self._text_info()}
-        return info, to_arrays(self.wv) | self._weights._asdict()
+    def _job(
+        self,
+        data: Data,
+        settings: GloveSettings,
+        options: RunOptions,
+        frozen: Mask | None,
+        cluster: Any,
+    ) -> GloveJob:
+        check_memory(len(self.wv), settings.vector_size)
+        budget = Budget(settings.memory, settings.workers, self.folder, bool(options.progress))
+        pairs = Pairs(data, self.wv, settings)
+        held_out = None if options.held_out is None else Pairs(options.held_out, self.wv, settings)
+        work = self.weights, settings, pairs, held_out, frozen, budget
+        return (
+            GloveClusterJob(cluster, options.watches_epochs(), *work)
+            if cluster
+            else GloveJob(*work)
+        )
+
+    def _publish(self, combine: str | None = None) -> None:
+        """Combine the rows that the run touches, or all if `wv` is not as it was left."""
+        combine = combine or self.settings.combine
+        parameters, touched = self.weights.parameters, self.weights.touched
+        with np.errstate(all="ignore"):  # divergence is reported by the driver
+            rows = getattr(self.wv.storage, "rows", None)
+            if rows is None or self._shown != (rows, combine) or len(touched) > len(self.wv) / 2:
+                self.wv.vectors = parameters.combined(combine)
+                self._shown = dense_rows(self.wv), combine
+            else:
+                rows.training = self.weights.training  # or a reader could move them meanwhile
+                rows.padded()[touched, : rows.size] = parameters.combined(combine, touched)
+                rows.changed()
+
+    def _info(self) -> dict[str, Any]:
+        """The result depends on neither threads nor memory, so equal runs save equal bytes."""
+        return super()._info() | {"options": self.settings.checked().shaping()}
 
     def _restore(self, stored: container.Stored) -> None:
-        info = stored.info
-        Options.__init__(self, **info["options"] | {"workers": None, "memory": DEFAULT_MEMORY})
-        self._check()
-        self._restore_text_info(stored)
-        self.wv = KeyedVectors.from_parts(*from_arrays(stored.arrays))
-        self._weights = Weights(*(stored.arrays[name] for name in Weights._fields))
-        shape = 2, len(self.wv), self.vector_size
-        if [array.shape for array in self._weights] != [shape, shape, shape[:2], shape[:2]]:
+        super()._restore(stored)
+        parameters = Parameters(*(stored.arrays[name] for name in Parameters._fields))
+        shape = 2, len(self.wv), self.settings.vector_size
+        if [array.shape for array in parameters] != [shape, shape, shape[:2], shape[:2]]:
             raise ValueError("its matrices disagree")
+        self.weights = GloveWeights(parameters)
+
+    def _migrate(self, state: dict[str, Any]) -> None:
+        super()._migrate(state)
+        self.weights = GloveWeights(state.pop("_weights"))

@@ -1,6 +1,6 @@
 """GloVe's parameters: as a model keeps them, and in the table that the kernel trains."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,8 @@ from wordvec._native import glove
 from wordvec.base import machine
 from wordvec.base.rows import padded_zeros, row_stride
 from wordvec.models.glove.records import Records
+from wordvec.training import weights
+from wordvec.training.job import is_finite
 
 Floats = NDArray[np.float32]
 
@@ -17,7 +19,7 @@ COMBINATIONS = {"sum": (0, 1), "word": (0,), "context": (1,), "concatenate": (0,
 _BIAS, _BIAS_SQUARES, _LEARNS, _EXTRAS = range(4)  # as in csrc/glove/adagrad.h
 
 
-class Weights(NamedTuple):
+class Parameters(NamedTuple):
     """Side 0 is the words' and side 1 the contexts'. Squares are AdaGrad's accumulators."""
 
     sides: Floats  # [2, words, size]
@@ -26,18 +28,13 @@ class Weights(NamedTuple):
     bias_squares: Floats
 
     @classmethod
-    def start(cls, words: int, size: int, seed: int, known: Self | None = None) -> Self:
-        """Uniform in +-0.5 / size, as the original starts. Any `known` rows come first."""
-        first = 0 if known is None else known.words
-        drawn = np.random.default_rng([seed, first]).random((2, words, size + 1), np.float32)
+    def start(cls, words: int, size: int, seed: int, first_row: int = 0) -> Self:
+        """Uniform in +-0.5 / size, as the original starts."""
+        drawn = np.random.default_rng([seed, first_row]).random((2, words, size + 1), np.float32)
         drawn -= 0.5
         drawn /= size
-        ones = np.ones_like(drawn)
-        weights = cls(drawn[..., :size], ones[..., :size], drawn[..., size], ones[..., size])
-        if known is not None:
-            for array, old in zip(weights, known, strict=True):
-                array[:, :first] = old
-        return weights
+        ones = np.broadcast_to(np.float32(1), drawn.shape)
+        return cls(drawn[..., :size], ones[..., :size], drawn[..., size], ones[..., size])
 
     @property
     def words(self) -> int:
@@ -47,23 +44,28 @@ class Weights(NamedTuple):
     def size(self) -> int:
         return self.sides.shape[2]
 
-    def assign(self, other: "Weights") -> None:
+    def of_words(self, rows: Any) -> "Parameters":
+        return Parameters(*(array[:, rows] for array in self))
+
+    def assign(self, other: "Parameters") -> None:
         for array, given in zip(self, other, strict=True):
             array[...] = given
 
-    def combined(self, combine: str) -> Floats:
+    def combined(self, combine: str, rows: Any = slice(None)) -> Floats:
         """A new matrix with one vector a word."""
-        if combine == "sum":
-            return self.sides[0] + self.sides[1]
-        return np.concatenate([self.sides[side] for side in COMBINATIONS[combine]], axis=1)
+        sides = [self.sides[side, rows] for side in COMBINATIONS[combine]]
+        return sides[0] + sides[1] if combine == "sum" else np.concatenate(sides, axis=1)
 
-    def set_combined(self, combine: str, rows: NDArray[np.intp], vectors: Floats) -> None:
+    def set_combined(self, combine: str, rows: list[int], vectors: Floats) -> None:
         """Make `combined` give these vectors for these rows."""
         for side in COMBINATIONS[combine]:
             if combine == "concatenate":
                 self.sides[side, rows] = np.hsplit(vectors, 2)[side]
             else:
                 self.sides[side, rows] = vectors / len(COMBINATIONS[combine])
+
+
+Weights = Parameters  # the name in pickles of release 0.1.0
 
 
 def check_memory(words: int, size: int) -> None:
@@ -74,29 +76,28 @@ def check_memory(words: int, size: int) -> None:
 
 
 class Table:
-    """Each word's values, accumulators and bias side by side. `weights` are views of it."""
+    """Each word's values, accumulators and bias side by side. `parameters` are views of it."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, given: Parameters, spare_words: int = 0) -> None:
+        words, size = given.words + spare_words, given.size
         self._family = machine.cpu_family()
         lanes = 16 if machine.CPU_FAMILIES[self._family] == "avx512" else 8
-        size = weights.size
         self.span = span = -(-size // lanes) * lanes
-        self.rows = padded_zeros(2 * weights.words, 2 * span + _EXTRAS).reshape(
-            2, weights.words, -1
-        )
+        rows = padded_zeros(2 * words, 2 * span + _EXTRAS)
+        self.rows = rows.reshape(2, words, rows.shape[1])
         extras = self.rows[..., 2 * span :]
         self.rows[..., span + size : 2 * span] = extras[..., _LEARNS] = 1
-        self.weights = Weights(
+        self.parameters = Parameters(
             self.rows[..., :size],
             self.rows[..., span : span + size],
             extras[..., _BIAS],
             extras[..., _BIAS_SQUARES],
         )
-        self.weights.assign(weights)
+        self.parameters.of_words(slice(given.words)).assign(given)
 
-    def freeze(self, side: int, frozen: NDArray[np.bool_]) -> None:
-        """These vectors will not change. Their biases still do."""
-        self.rows[side, frozen, 2 * self.span + _LEARNS] = 0
+    def freeze(self, side: int, rows: Any, frozen: Any) -> None:
+        """Say which of these vectors will not change. Their biases still do."""
+        self.rows[side, rows, 2 * self.span + _LEARNS] = np.logical_not(frozen)
 
     def train(
         self,
@@ -121,3 +122,53 @@ class Table:
             self.rows, self.span, *layout, first, last, rate, clip, seconds, workers, self._family
         )
         return int(offsets[tile]), cost
+
+
+class GloveWeights(weights.Weights):
+    """Holds the parameters as they were given or, from the first run on, in the kernel's table.
+
+    `touched` are the words of the latest run, whose rows alone it changes.
+    """
+
+    def __init__(self, parameters: Parameters) -> None:
+        super().__init__()
+        self._held: tuple[Parameters, Table | None] = parameters, None
+        self.touched: NDArray[np.integer] = np.empty(0, np.int32)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_held": (self.parameters, None)}
+
+    @property
+    def parameters(self) -> Parameters:
+        return self._held[0]
+
+    @property
+    def table(self) -> Table:
+        return self._held[1] or self._make_room(0)
+
+    def _make_room(self, spare_words: int) -> Table:
+        table = Table(self.parameters, spare_words)
+        self._held = table.parameters.of_words(slice(self.parameters.words)), table
+        return table
+
+    def append(self, new: Parameters) -> None:
+        """Add words, at amortised cost."""
+        known, table = self.parameters.words, self._held[1]
+        if table is None or table.parameters.words < known + new.words:
+            table = self._make_room(new.words + known // 4)
+        table.parameters.of_words(slice(known, known + new.words)).assign(new)
+        self._held = table.parameters.of_words(slice(known + new.words)), table
+
+    def check_finite(self) -> None:
+        rows, is_few = self.table.rows, len(self.touched) < self.parameters.words / 8
+        if not is_finite(rows[:, self.touched] if is_few else rows):
+            raise FloatingPointError
+
+    def arrays(self) -> weights.Arrays:
+        return self.parameters._asdict()
+
+    def shared_arrays(self) -> list[NDArray[Any]]:
+        return [side for array in self.parameters for side in array]
+
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        self._held = self.parameters.of_words(order), None

@@ -1,37 +1,43 @@
 """Word2Vec: skip-gram and CBOW, under gensim's names."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordvec.base import checks, machine
+from wordvec.base import checks
 from wordvec.base.keys import Key, is_key
-from wordvec.base.rows import Matrix
-from wordvec.errors import BadValue, UnknownKey, warn
+from wordvec.corpus import Corpus
+from wordvec.errors import BadValue, UnknownKey
 from wordvec.io import container
 from wordvec.io.paths import StrPath
-from wordvec.models import training
-from wordvec.models.callbacks import CallbackAny2Vec
-from wordvec.models.pretrained import copy_pretrained, open_pretrained
-from wordvec.models.stepwise import StepwiseModel, collective, one_source
-from wordvec.models.vocabulary import Counts, counts_of, merged_vocabulary
 from wordvec.models.word2vec import gensim_names, limits, predict
-from wordvec.models.word2vec.cluster import Word2VecClusterJob
-from wordvec.models.word2vec.job import Word2VecJob
-from wordvec.models.word2vec.layout import closed_up, padded
-from wordvec.models.word2vec.options import Options
+from wordvec.models.word2vec.cluster import SgdClusterJob
+from wordvec.models.word2vec.job import MatchedText, SgdJob
+from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.models.word2vec.weights import Word2VecWeights, random_rows
 from wordvec.search import neighbours
-from wordvec.sgd.huffman import huffman_tree
-from wordvec.sgd.kernel import randomize
+from wordvec.sgd.kernel import Kernel
+from wordvec.training.callbacks import CallbackAny2Vec
+from wordvec.training.cluster import together
+from wordvec.training.model import Model
+from wordvec.training.options import RunOptions
+from wordvec.training.pretrained import Mask, copy_pretrained
+from wordvec.training.reading import TextOptions, one_source
+from wordvec.training.vocabulary import (
+    add_to,
+    addition_to,
+    counts_of,
+    dense_rows,
+    rows_in,
+    vectors_like,
+)
+from wordvec.training.weights import Arrays, Role
 from wordvec.vectors import KeyedVectors
-from wordvec.vectors.files import from_arrays, to_arrays
-from wordvec.vectors.vocabulary import Vocabulary
 
 
-class Word2Vec(StepwiseModel, Options):
+class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
     """Word vectors learnt by predicting words from their neighbours.
 
     Given text (a path, paths, a Corpus, or any iterable of token lists or lines), the constructor
@@ -45,9 +51,11 @@ class Word2Vec(StepwiseModel, Options):
         history: one record an epoch, with its `loss`.
     """
 
-    _KIND = "word2vec"
+    _KIND, _SETTINGS = "word2vec", Word2VecSettings
 
-    @collective
+    corpus_count = corpus_total_words = 0
+    _loss_offset = 0.0
+
     def __init__(
         self,
         sentences: Any = None,
@@ -81,27 +89,50 @@ class Word2Vec(StepwiseModel, Options):
         callbacks: Iterable[CallbackAny2Vec] = (),
         progress: bool = False,
         checkpoint: StrPath | None = None,
-        checkpoint_seconds: float = training.CHECKPOINT_SECONDS,
+        checkpoint_seconds: float = 600.0,
         n_iter_no_change: int | None = None,
-        tol: float = training.TOL,
+        tol: float = 1e-4,
         comm: Any = None,
         **gensim_keywords: Any,
     ) -> None:
-        given = locals()
-        gensim_names.check_keywords(Word2Vec.__init__, gensim_keywords)
-        StepwiseModel.__init__(self)
-        Options.__init__(self, **{field.name: given[field.name] for field in fields(Options)})
-        self._check()
-        self.wv = KeyedVectors(self.vector_size)
-        self.corpus_count = self.corpus_total_words = 0
-        self._outputs: Matrix | None = None
-        self._nodes: Matrix | None = None
-        self._run_start = 0  # where the latest run begins in the history
-        self._loss_offset = 0.0
-        self._set_up(given, self.vector_size)
-        self._train_at_once(given)
+        settings = Word2VecSettings(
+            vector_size=vector_size,
+            alpha=alpha,
+            window=window,
+            min_count=min_count,
+            max_vocab_size=max_vocab_size,
+            sample=sample,
+            seed=seed,
+            workers=workers,
+            min_alpha=min_alpha,
+            sg=sg,
+            hs=hs,
+            negative=negative,
+            ns_exponent=ns_exponent,
+            cbow_mean=cbow_mean,
+            epochs=epochs,
+            max_final_vocab=max_final_vocab,
+            shrink_windows=shrink_windows,
+            shared_negatives=shared_negatives,
+            softmax=softmax,
+        )
+        options = RunOptions(
+            pretrained=pretrained,
+            freeze=freeze,
+            held_out=held_out,
+            callbacks=callbacks,
+            progress=progress,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+            n_iter_no_change=n_iter_no_change,
+            tol=tol,
+        )
+        with together(comm) as cluster:
+            gensim_names.check_keywords(Word2Vec.__init__, gensim_keywords)
+            source = one_source(sentences, corpus_file, optional=True)
+            text_options = TextOptions(tokens, encoding, folder)
+            self._construct(settings, text_options, options, cluster, source, comm)
 
-    @collective
     def build_vocab(
         self,
         corpus_iterable: Any = None,
@@ -116,38 +147,13 @@ class Word2Vec(StepwiseModel, Options):
 
         With `update=True`, known words keep their rows and vectors, and add to their counts.
         """
-        self._check_idle()
-        self._check(min_count=gensim_keywords.pop("min_count", None))
-        gensim_names.check_keywords(Word2Vec.build_vocab, gensim_keywords)
-        known = self._known_words(update)
-        if known:
-            self._check_vectors()
-        size, least = self.vector_size, max(self.min_count, 1)
-        start = open_pretrained(self._or_default("pretrained", pretrained), size)
-        source = one_source(corpus_iterable, corpus_file)
-        corpus = self._read(source, self._or_default("progress", progress))
-        if known:
-            keys, counts = merged_vocabulary(self.wv, corpus, least, self.max_final_vocab)
-        else:
-            keys, counts, _ = corpus.encoded.vocabulary(least, self.max_final_vocab)
-        limits.check_memory(self, len(keys))
+        options = self._options.changed(pretrained=pretrained, progress=progress)
+        with together(self.comm) as cluster:
+            min_count = gensim_keywords.pop("min_count", None)
+            gensim_names.check_keywords(Word2Vec.build_vocab, gensim_keywords)
+            source = one_source(corpus_iterable, corpus_file)
+            self._build_vocab(cluster, source, update, options, min_count=min_count)
 
-        inputs = padded(self.wv.vectors if known else None, len(keys), size)
-        randomize(inputs[known:], size, self.seed, known)
-        copied = None
-        if start is not None:
-            copied = copy_pretrained(start, keys[known:], inputs[known:], optional=known > 0)
-
-        if not known:
-            self._outputs = self._nodes = None
-        elif self._nodes is not None and not _same_tree(counts_of(self.wv), counts):
-            self._nodes = None  # a node's weights mean nothing once other words lie under it
-        self.wv.vectors = closed_up(inputs, size)
-        self.wv.vocabulary = Vocabulary(keys, counts)
-        self.corpus_count, self.corpus_total_words = corpus.total_lines, corpus.total_words
-        self._vocabulary_built(known, copied)
-
-    @collective
     def train(
         self,
         corpus_iterable: Any = None,
@@ -166,82 +172,107 @@ class Word2Vec(StepwiseModel, Options):
         tol: float | None = None,
         **gensim_keywords: Any,
     ) -> tuple[int, int]:
-        """Train on the text's known words, with a rate that falls from `alpha` to `min_alpha`.
+        """Train on the text's known words. The learning rate decays from `alpha` to `min_alpha`.
 
         `epochs`, `start_alpha` and `end_alpha` become the model's settings. Returns how many
         known words, and how many words in all, were read over the epochs.
         """
-        given = locals()
-        gensim_names.check_keywords(Word2Vec.train, gensim_keywords)
-        self._check_idle()
-        self._check()
-        options = self._checked_options(epochs=epochs, alpha=start_alpha, min_alpha=end_alpha)
-        self._check_vectors()
-        supervision, frozen = self._supervision(given), self._frozen(given)
-        limits.check_memory(self, len(self.wv))
-        held_out = self._held_out(given)
-        corpus = self._read(one_source(corpus_iterable, corpus_file), supervision.progress)
-
-        with self._training():
-            work = self, options, corpus, held_out, frozen
-            job = Word2VecClusterJob(self._cluster, *work) if self._cluster else Word2VecJob(*work)
-            self._check(**options)
-            self._run_start, self._loss_offset = len(self.history), 0.0
-            try:
-                finished = self._run(job, supervision)
-            finally:
-                # A callback may have kept views of rows.
-                job.close(in_place=not supervision.callbacks)
-        if finished and not any(epoch.predictions for epoch in finished):
-            warn(
-                "nothing was learnt, as no line kept two known words; "
-                "give longer lines or more text, or set sample=0 and a lower min_count"
+        options = self._options.changed(
+            freeze=freeze,
+            held_out=held_out,
+            callbacks=callbacks,
+            progress=progress,
+            checkpoint=checkpoint,
+            checkpoint_seconds=checkpoint_seconds,
+            n_iter_no_change=n_iter_no_change,
+            tol=tol,
+        )
+        with together(self.comm) as cluster:
+            gensim_names.check_keywords(Word2Vec.train, gensim_keywords)
+            source = one_source(corpus_iterable, corpus_file)
+            finished, corpus = self._train(
+                cluster, source, options, epochs=epochs, alpha=start_alpha, min_alpha=end_alpha
             )
         return sum(epoch.words for epoch in finished), corpus.total_words * len(finished)
 
-    def _check_vectors(self) -> None:
-        """`wv` is the user's to edit, so see that it still fits the rest of the model."""
+    def _new_weights(self) -> Word2VecWeights:
+        return Word2VecWeights()
+
+    def _add_words(
+        self, data: Corpus, settings: Word2VecSettings, pretrained: Any, update: bool
+    ) -> list[Key]:
+        known = len(self.wv) if update else 0
+        added = addition_to(self.wv if update else None, data.encoded, settings)
+        limits.check_memory(settings, known + len(added.keys))
+        rows = random_rows(len(added.keys), settings.vector_size, settings.seed, known)
+        copied = copy_pretrained(pretrained, added.keys, rows.view, optional=update)
+        add_to(self.wv, added, rows, update)
+        if update:
+            self.weights.rebuild_tree(counts_of(self.wv))
+        else:
+            self.weights = self._new_weights()
+        self._match_weights(settings)
+        self.corpus_count, self.corpus_total_words = data.total_lines, data.total_words
+        return [added.keys[row] for row in copied]
+
+    def _match_weights(self, settings: Word2VecSettings) -> None:
         if not len(self.wv):
-            raise BadValue("the model has no vocabulary yet; call build_vocab first")
+            return
+        size, weights = self.wv.vector_size, self.weights
+        if size != settings.vector_size:
+            raise BadValue(
+                f"vector_size is {settings.vector_size} and the vectors have size {size}",
+                f"make a new {type(self).__name__} to change it",
+            )
+        if any(rows.size != size for rows in weights.matrices.values()):
+            raise BadValue("model.wv has changed size")
+        weights.follow(self.wv.vocabulary)
+        weights.hold("vectors", Role.INPUT, dense_rows(self.wv))
+        weights.fit(counts_of(self.wv), settings, size)
+
+    def _job(
+        self,
+        data: Corpus,
+        settings: Word2VecSettings,
+        options: RunOptions,
+        frozen: Mask | None,
+        cluster: Any,
+    ) -> SgdJob:
         if hasattr(self.wv, "vectors_lockf"):
             raise BadValue("gensim's wv.vectors_lockf has no effect; delete it and pass freeze=")
-        self._check_shapes()
+        limits.check_memory(settings, len(self.wv))
+        text = self._matched(data, "the corpus", "call build_vocab(update=True) first")
+        held_out = None
+        if options.held_out is not None:
+            held_out = self._matched(options.held_out, "held_out", "give other text")
+        vocabulary = self.wv.vocabulary
+        tables = self.weights.tables(counts_of(self.wv), (vocabulary, vocabulary.version), settings)
+        if settings.softmax:
+            limits.warn_of_slow_softmax(settings, tables, text)
+        make_kernel = partial(Kernel, tables, frozen=frozen)
+        make_job = partial(SgdClusterJob, cluster) if cluster else SgdJob
+        return make_job(self.weights, settings, make_kernel, text, held_out)
 
-    def _check_shapes(self) -> None:
-        if len(self.wv) and self.wv.vector_size != self.vector_size:
-            raise BadValue(
-                f"vector_size is {self.vector_size} and the vectors have size "
-                f"{self.wv.vector_size}; make a new Word2Vec to change it"
-            )
-        trained = [matrix for matrix in (self._outputs, self._nodes) if matrix is not None]
-        if any(matrix.shape[1] != self.vector_size for matrix in trained):
-            raise BadValue("model.wv has changed size; pass it as pretrained= to a new Word2Vec")
-        if self._outputs is not None and len(self._outputs) > len(self.wv):
-            raise BadValue("model.wv has lost words; pass it as pretrained= to a new Word2Vec")
+    def _matched(self, corpus: Corpus, name: str, cure: str) -> MatchedText:
+        lookup = rows_in(self.wv, corpus.encoded)
+        if not (lookup >= 0).any():
+            raise BadValue(f"no word of {name} is in the model's vocabulary", cure)
+        return MatchedText(corpus.encoded, lookup)
 
-    def _output_rows(self) -> Matrix:
-        """A word that has not been trained yet has a row of zeros."""
-        if self._outputs is None or len(self._outputs) < len(self.wv):
-            size = self.vector_size
-            self._outputs = closed_up(padded(self._outputs, len(self.wv), size), size)
-        return self._outputs
-
-    def _tree_nodes(self) -> Matrix:
-        shape = max(len(self.wv) - 1, 1), self.vector_size
-        if self._nodes is None or self._nodes.shape != shape:
-            self._nodes = np.zeros(shape, np.float32)
-        return self._nodes
+    def _run_begins(self, first_epoch: int) -> None:
+        self._run_start, self._loss_offset = first_epoch, 0.0
 
     @property
     def output_vectors(self) -> KeyedVectors:
-        """The vectors by which words are predicted; `wv` holds those by which they predict."""
-        if not self._has_outputs():
+        """Output embeddings (gensim's `syn1neg`). `wv` has the input embeddings."""
+        self._align()
+        if not self.settings.has_outputs:
             raise BadValue(
                 "hierarchical softmax has weights for tree nodes, not for words; "
                 "train with negative=5 or softmax=True to get output vectors"
             )
-        keys = list(self.wv.index_to_key)
-        return KeyedVectors.from_arrays(keys, self._output_rows(), counts_of(self.wv).copy())
+        outputs = self.weights.matrices.get("outputs")
+        return vectors_like(self.wv, self.wv.vectors if outputs is None else outputs.plain())
 
     def predict_output_word(
         self, context_words_list: Iterable[Key] | Key, topn: int = 10
@@ -253,16 +284,17 @@ class Word2Vec(StepwiseModel, Options):
         topn = checks.integer("topn", topn, 0)
         context: Any = context_words_list
         words = [context] if is_key(context) else list(context)
-        known = [row for row in map(self.wv.vocabulary.row, words) if row is not None]
+        known = [word for word in words if self.wv.vocabulary.row(word) is not None]
         if not known:
             raise UnknownKey(f"none of {words[:10]!r} is in the vocabulary; give a known word")
-        hidden = self.wv.vectors[known].sum(axis=0, dtype=np.float32)
-        if self.sg or self.cbow_mean:
+        self._align()
+        hidden, matrices = self.wv[known].sum(axis=0, dtype=np.float32), self.weights.matrices
+        if self.settings.sg or self.settings.cbow_mean:
             hidden /= len(known)
-        if self._has_outputs():
-            chances = predict.softmax_probabilities(hidden, self._output_rows())
+        if self.settings.has_outputs or self.weights.tree is None:
+            chances = predict.softmax_probabilities(hidden, matrices["outputs"].view)
         else:
-            chances = predict.tree_probabilities(hidden, self._tree_nodes(), counts_of(self.wv))
+            chances = predict.tree_probabilities(hidden, matrices["nodes"].view, self.weights.tree)
         rows = neighbours.best(chances, topn)
         return [(self.wv.index_to_key[row], float(chances[row])) for row in rows]
 
@@ -280,49 +312,34 @@ class Word2Vec(StepwiseModel, Options):
     def running_training_loss(self, loss: float) -> None:
         self._loss_offset += loss - self.get_latest_training_loss()
 
-    def _contents(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        self._check_shapes()
-        info = {
-            "options": self._checked_options(),
-            **self._text_info(),
+    def _info(self) -> dict[str, Any]:
+        return super()._info() | {
             "corpus_count": self.corpus_count,
             "corpus_total_words": self.corpus_total_words,
             "run_start": self._run_start,
         }
-        arrays = to_arrays(self.wv)
-        if self._outputs is not None:
-            arrays["outputs"] = self._output_rows()
-        if self._nodes is not None:
-            arrays["nodes"] = self._tree_nodes()
-        return info, arrays
+
+    def _arrays(self) -> Arrays:
+        return super()._arrays() | self.weights.tree_arrays(counts_of(self.wv))
+
+    def _version(self) -> int:
+        return max(super()._version(), 2 if self.weights.tree_arrays(counts_of(self.wv)) else 1)
 
     def _restore(self, stored: container.Stored) -> None:
-        info = stored.info
-        Options.__init__(self, **info["options"])
-        self._check(workers=min(self.workers, machine.usable_cores()))
-        self._restore_text_info(stored)
-        self.corpus_count, self.corpus_total_words = (
-            info["corpus_count"],
-            info["corpus_total_words"],
-        )
-        self._run_start, self._loss_offset = int(info["run_start"]), 0.0
-        self.wv = KeyedVectors.from_parts(*from_arrays(stored.arrays))
-        self._outputs, self._nodes = stored.arrays.get("outputs"), stored.arrays.get("nodes")
-        for matrix, rows in [
-            (self._outputs, len(self.wv)),
-            (self._nodes, max(len(self.wv) - 1, 1)),
-        ]:
-            if matrix is not None and matrix.shape != (rows, self.wv.vector_size):
-                raise ValueError("its matrices disagree")
+        super()._restore(stored)
+        self.corpus_count = stored.info["corpus_count"]
+        self.corpus_total_words = stored.info["corpus_total_words"]
+        self._run_start = int(stored.info["run_start"])
+        self.weights.restore(stored.arrays, counts_of(self.wv), self.wv.vector_size)
 
-    if not TYPE_CHECKING:  # or a type checker would accept any attribute
+    def _migrate(self, state: dict[str, Any]) -> None:
+        super()._migrate(state)
+        for name in ("outputs", "nodes"):  # either may lack words that were added to wv
+            if (matrix := state.pop(f"_{name}")) is not None:
+                counts = counts_of(self.wv)[: len(matrix) + (name == "nodes")]
+                self.weights.restore({name: matrix}, counts, matrix.shape[1])
+
+    if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
             raise gensim_names.missing_attribute(name)
-
-
-def _same_tree(before: Counts, after: Counts) -> bool:
-    if len(before) != len(after):
-        return False
-    parts: Iterable[Any] = zip(huffman_tree(before), huffman_tree(after), strict=True)
-    return all(np.array_equal(old, new) for old, new in parts)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.rows import Matrix
-from wordvec.sgd.huffman import huffman_tree
+from wordvec.sgd.huffman import Tree
 
 
 def softmax_probabilities(hidden: Matrix, outputs: Matrix) -> NDArray[np.float64]:
@@ -13,13 +13,10 @@ def softmax_probabilities(hidden: Matrix, outputs: Matrix) -> NDArray[np.float64
     return weights / weights.sum()
 
 
-def tree_probabilities(
-    hidden: Matrix, nodes: Matrix, counts: NDArray[np.int64]
-) -> NDArray[np.float64]:
+def tree_probabilities(hidden: Matrix, nodes: Matrix, tree: Tree) -> NDArray[np.float64]:
     """The product, along each word's path, of sigmoid(score) at bit 0 and sigmoid(-score) at 1."""
-    if len(counts) == 1:
+    if not len(tree.nodes):
         return np.ones(1)
-    tree = huffman_tree(counts)
     scores = (nodes @ hidden).astype(np.float64)
     costs = np.logaddexp(0, [-scores, scores])  # -log P, by bit and node
     starts = tree.offsets[:-1].astype(np.intp)

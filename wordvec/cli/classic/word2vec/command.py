@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from wordvec.base import machine
-from wordvec.cli.classic.word2vec import vocabulary as vocabularies
-from wordvec.cli.classic.word2vec.classes import cluster
-from wordvec.cli.classic.word2vec.options import Options, parse
-from wordvec.cli.classic.word2vec.training import train
-from wordvec.cli.classic.word2vec.vocabulary import Vocabulary
+from wordvec.classic.word2vec import vocabulary as vocabularies
+from wordvec.classic.word2vec.classes import cluster
+from wordvec.classic.word2vec.training import train
+from wordvec.classic.word2vec.vocabulary import Vocabulary
+from wordvec.cli.classic.word2vec.options import Arguments, parse
 from wordvec.cli.reporting import reported
 from wordvec.corpus import ClassicCorpus, classic_corpus
 from wordvec.errors import BadValue, MissingFile
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         _run(options)
 
 
-def _run(options: Options) -> None:
+def _run(options: Arguments) -> None:
     corpus, vocabulary = _read(options)
     keys, counts = vocabulary.keys, vocabulary.counts
     if options.debug >= 1:
@@ -35,7 +35,7 @@ def _run(options: Options) -> None:
         write_counts(options.save_vocab, keys, counts.tolist(), classic=True)
     if not options.output:
         return
-    vectors = train(corpus, vocabulary, options)
+    vectors = train(corpus, vocabulary, options.settings, options.exact, options.debug >= 2)
     if options.classes:
         classes = cluster(vectors, options.classes, options.exact)
         write_counts(options.output, keys, classes.tolist(), classic=True)
@@ -43,7 +43,7 @@ def _run(options: Options) -> None:
         write_word2vec(options.output, keys, vectors, binary=options.binary, classic=True)
 
 
-def _read(options: Options) -> tuple[ClassicCorpus, Vocabulary]:
+def _read(options: Arguments) -> tuple[ClassicCorpus, Vocabulary]:
     entries = None
     if options.read_vocab:
         with _announced(MissingFile, "Vocabulary file not found"):
@@ -52,25 +52,25 @@ def _read(options: Options) -> tuple[ClassicCorpus, Vocabulary]:
         corpus = classic_corpus(
             options.train,
             dialect="word2vec",
-            workers=min(options.threads, machine.usable_cores()),
+            workers=min(options.settings.workers, machine.usable_cores()),
             max_word_bytes=vocabularies.EXACT_WORD_BYTES if options.exact else None,
         )
     if entries is not None:
-        return corpus, vocabularies.listed(corpus, entries, options.min_count)
+        return corpus, vocabularies.listed(corpus, entries, options.settings.min_count)
     if options.debug >= 2:
         millions = (corpus.total_words + corpus.line_ends) // 1_000_000
         _say("".join(f"{million + 1}M\r" for million in range(millions)))
     count = vocabularies.counted_exactly if options.exact else vocabularies.counted
-    return corpus, count(corpus, options.min_count)
+    return corpus, count(corpus, options.settings.min_count)
 
 
-def _check_trainable(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Options) -> None:
+def _check_trainable(corpus: ClassicCorpus, vocabulary: Vocabulary, options: Arguments) -> None:
     if not corpus.total_words:
         raise BadValue(f"-train {options.train} holds no words; give a text with some")
     if not vocabulary.counts[1:].any():
         raise BadValue(
             f"no word in {options.read_vocab or options.train} has a count of "
-            f"{max(options.min_count, 1)} or more; lower -min-count"
+            f"{max(options.settings.min_count, 1)} or more; lower -min-count"
         )
     if vocabulary.lookup.max() < 1:
         raise BadValue(f"no word of the vocabulary occurs in {options.train}; check -read-vocab")

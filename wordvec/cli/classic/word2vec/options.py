@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from wordvec.base import checks, machine
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
-from wordvec.models.options import MAX_SEED
-from wordvec.models.training import MAX_EPOCHS
-from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
+from wordvec.models.word2vec.settings import Word2VecSettings
 
 USAGE = """\
 word2vec, from wordvec: learn a vector for each word of a text
@@ -57,73 +56,75 @@ KINDS: dict[str, type] = {
     **dict.fromkeys(("-alpha", "-sample"), float),
 }
 THREADS = 12
+LAST_RATE = 1e-4  # the final learning rate, as a share of the first
+_SETTINGS = {
+    "-size": "vector_size", "-window": "window", "-negative": "negative", "-iter": "epochs",
+    "-alpha": "alpha", "-threads": "workers", "-seed": "seed",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
-class Options:
+class Arguments:
     train: str
     output: str | None
     read_vocab: str | None
     save_vocab: str | None
     binary: bool
     classes: int
-    cbow: bool
-    size: int
-    window: int
-    negative: int
-    hs: bool
-    min_count: int
-    sample: float
-    epochs: int
-    alpha: float
-    threads: int
     debug: int
-    seed: int
-    shared_negatives: bool
     exact: bool
+    settings: Word2VecSettings
 
 
-def parse(argv: Sequence[str]) -> Options:
+def _settings(flags: dict[str, Any]) -> Word2VecSettings:
+    cbow = bool(flags.get("-cbow", 1))
+    given = {
+        "-alpha": 0.05 if cbow else 0.025,
+        "-threads": 1 if flags.get("-exact") else min(THREADS, machine.usable_cores()),
+        **flags,
+        "-negative": max(flags.get("-negative", 5), 0),
+    }
+    checked = {
+        name: Word2VecSettings.check(name, given[flag], flag)
+        for flag, name in _SETTINGS.items()
+        if flag in given
+    }
+    return Word2VecSettings(
+        **checked,
+        min_alpha=LAST_RATE * checked["alpha"],
+        sg=int(not cbow),
+        hs=int(bool(flags.get("-hs"))),
+        min_count=flags.get("-min-count", 5),
+        sample=max(flags.get("-sample", 1e-3), 0.0),
+        shared_negatives=bool(flags.get("-shared-negatives")),
+    )
+
+
+def parse(argv: Sequence[str]) -> Arguments:
     flags = parse_flags(argv or ["--help"], KINDS, USAGE, "Argument missing for %s")
-
-    def integer(flag: str, default: int, least: int, most: int | None = None) -> int:
-        return checks.integer(flag, flags.get(flag, default), least, most)
-
-    cbow, exact = bool(flags.get("-cbow", 1)), bool(flags.get("-exact"))
-    threads = 1 if exact else min(THREADS, machine.usable_cores())
-    options = Options(
+    settings, exact = _settings(flags), bool(flags.get("-exact"))
+    options = Arguments(
         train=flags.get("-train", ""),
         output=flags.get("-output") or None,
         read_vocab=flags.get("-read-vocab") or None,
         save_vocab=flags.get("-save-vocab") or None,
         binary=bool(flags.get("-binary")),
-        classes=integer("-classes", 0, 0),
-        cbow=cbow,
-        size=integer("-size", 100, 1, MAX_SIZE),
-        window=integer("-window", 5, 1, MAX_WINDOW),
-        negative=checks.integer("-negative", max(flags.get("-negative", 5), 0), 0, MAX_NEGATIVE),
-        hs=bool(flags.get("-hs")),
-        min_count=flags.get("-min-count", 5),
-        sample=max(flags.get("-sample", 1e-3), 0.0),
-        epochs=integer("-iter", 5, 1, MAX_EPOCHS),
-        alpha=checks.positive("-alpha", flags.get("-alpha", 0.05 if cbow else 0.025)),
-        threads=integer("-threads", threads, 1, machine.MAX_WORKERS),
+        classes=checks.integer("-classes", flags.get("-classes", 0), 0),
         debug=flags.get("-debug", 2),
-        seed=integer("-seed", 1, 0, MAX_SEED),
-        shared_negatives=bool(flags.get("-shared-negatives")),
         exact=exact,
+        settings=settings,
     )
     if not options.train:
         raise BadValue("there is no text to train on; give -train FILE")
-    if not (options.hs or options.negative):
+    if not (settings.hs or settings.negative):
         raise BadValue("with -hs 0 and -negative 0 nothing is learned; give -hs 1 or -negative 5")
-    if exact and options.threads > 1:
-        raise BadValue(f"-exact 1 runs on one thread; drop -threads {options.threads}")
+    if exact and settings.workers > 1:
+        raise BadValue(f"-exact 1 runs on one thread; drop -threads {settings.workers}")
     if exact and "-seed" in flags:
         raise BadValue("-exact 1 takes the original's random draws, which have no seed; drop -seed")
-    if exact and options.shared_negatives:
+    if exact and settings.shared_negatives:
         raise BadValue("-exact 1 draws negatives as the original does; drop -shared-negatives")
-    if options.shared_negatives and (cbow or not options.negative):
+    if settings.shared_negatives and not (settings.sg and settings.negative):
         raise BadValue("-shared-negatives 1 needs skip-gram (-cbow 0) and -negative above 0")
     check_outputs([options.output, options.save_vocab], [options.train])
     check_outputs([options.output], [options.read_vocab])  # which -save-vocab may replace

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,18 +43,19 @@ def open_pretrained(
 
 
 def copy_pretrained(
-    pretrained: KeyedVectors, keys: Sequence[Key], matrix: Matrix, *, optional: bool = False
-) -> Mask:
+    pretrained: KeyedVectors | None, keys: Sequence[Key], matrix: Matrix, *, optional: bool
+) -> list[int]:
     """Set the rows of the keys that `pretrained` has, and return which: some, unless `optional`."""
-    found = np.zeros(len(keys), bool)
-    for row, key in enumerate(keys):
-        if (theirs := pretrained.vocabulary.row(key)) is not None:
-            vector = pretrained.vectors[theirs]
-            if not np.isfinite(vector).all():
-                raise BadValue(f"the pretrained vector of {key!r} holds NaN or infinity; remove it")
-            matrix[row, : len(vector)] = vector
-            found[row] = True
-    if not (found.any() or optional):
+    if pretrained is None:
+        return []
+    found = [row for row, key in enumerate(keys) if pretrained.vocabulary.row(key) is not None]
+    for row in found:
+        matrix[row] = pretrained[keys[row]]
+        if not np.isfinite(matrix[row]).all():
+            raise BadValue(
+                f"the pretrained vector of {keys[row]!r} holds NaN or infinity; remove it"
+            )
+    if not (found or optional):
         raise BadValue(
             f"the pretrained vectors have none of the corpus's words, such as {keys[0]!r}; "
             "check the letter case and tokens="
@@ -61,21 +63,16 @@ def copy_pretrained(
     return found
 
 
-def frozen_rows(
-    freeze: Iterable[Key] | None, vectors: KeyedVectors, pretrained: Mask | None
-) -> Mask | None:
+def frozen_rows(freeze: Any, vectors: KeyedVectors, pretrained: list[Key]) -> Mask | None:
     """The rows that `freeze=` names. Words outside the vocabulary are passed over."""
     if freeze is None:
         return None
-    frozen = np.zeros(len(vectors), bool)
     if isinstance(freeze, str) and freeze == "pretrained":
-        if pretrained is None:
+        if not (freeze := pretrained):
             raise BadValue("freeze='pretrained' needs pretrained=; give it, or list the words")
-        frozen[: len(pretrained)] = pretrained
-        return frozen
-    if isinstance(freeze, str) or not isinstance(freeze, Iterable):
+    elif isinstance(freeze, str) or not isinstance(freeze, Iterable):
         raise BadType(f"freeze must be a list of words or 'pretrained', not {freeze!r}")
-    words = list(freeze)
+    words, frozen = list(freeze), np.zeros(len(vectors), bool)
     frozen[[row for row in map(vectors.vocabulary.row, words) if row is not None]] = True
     if words and not frozen.any():
         raise BadValue(

@@ -1,0 +1,235 @@
+"""A model keeps its numbers and its options through interrupts, edits, copies and failures."""
+
+import copy
+import inspect
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+import tracemalloc
+from contextlib import suppress
+from dataclasses import fields
+
+import numpy as np
+import pytest
+
+from tests.models.texts import AfterEpoch, saved_bytes, topic_lines, write_lines
+from wordvec import CallbackAny2Vec, KeyedVectors, Word2Vec, WordvecError, WordvecWarning
+from wordvec.base import interrupts
+from wordvec.training.options import RunOptions
+
+TREE = {"vector_size": 20, "min_count": 1, "workers": 1, "sample": 0, "hs": 1, "negative": 0}
+
+
+def distinct_words(count):
+    return [[f"w{n}" for n in range(start, start + 10)] for start in range(0, count, 10)]
+
+
+class Counter(CallbackAny2Vec):
+    def on_train_end(self, model):
+        model.runs_seen = getattr(model, "runs_seen", 0) + 1
+
+
+def test_an_interrupt_at_any_line_changes_no_other_row(kind):
+    text = distinct_words(200)
+    model = kind(text, epochs=1)
+    before, lines = model.wv[model.wv.index_to_key[20:]], 0
+
+    def interrupt(frame, event, _):
+        nonlocal lines
+        if "wordvec" not in frame.f_code.co_filename or "/corpus/" in frame.f_code.co_filename:
+            return None
+        lines -= 1
+        if lines == 0:
+            os.kill(os.getpid(), signal.SIGINT)
+        return interrupt
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        for moment in range(1, 100_000, 23):
+            lines = moment
+            assert np.array_equal(model.wv.vectors[20:], before)  # and the layout is plain again
+            with suppress(KeyboardInterrupt):
+                sys.settrace(interrupt)
+                model.train(text[:2])
+            sys.settrace(None)
+            if lines > 0:
+                break
+    finally:
+        sys.settrace(None)
+        signal.signal(signal.SIGINT, handler)
+    assert moment > 500
+
+
+def test_a_held_signal_arrives_after_the_block():
+    seen = []
+    handler = signal.signal(signal.SIGTERM, lambda *_: seen.append("signal"))
+    with interrupts.held():
+        os.kill(os.getpid(), signal.SIGTERM)
+        seen.append("block")
+    signal.signal(signal.SIGTERM, handler)
+    assert seen == ["block", "signal"]
+
+
+def test_sigterm_ends_the_command_with_a_checkpoint_and_no_partial_file(tmp_path):
+    write_lines(tmp_path / "text", topic_lines(4000, words=200))
+    flags = ["text", "--epochs=1000000", "--checkpoint=run", "-o", "out.wordvec"]
+    with subprocess.Popen([sys.executable, "-m", "wordvec", "train", *flags], cwd=tmp_path) as run:
+        while run.poll() is None and len(os.listdir(tmp_path)) < 2:  # noqa: PTH208
+            time.sleep(0.001)
+        run.terminate()
+    assert run.returncode == 143
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["run", "text"]
+    assert Word2Vec.load(tmp_path / "run").history
+
+
+def test_a_reader_sees_the_right_vectors_while_the_model_trains(kind):
+    text = distinct_words(5000)
+    model, wrong, done = kind(text, epochs=1), [], threading.Event()
+    right = model.wv["w4000"].copy()
+
+    def read():
+        while not done.is_set():
+            seen = model.wv["w4000"], model.wv.vectors[4000]
+            wrong.extend(vector for vector in seen if not np.array_equal(vector, right))
+
+    reader = threading.Thread(target=read)
+    reader.start()
+    starts = []
+    for _ in range(5):
+        starts.append(model.wv["w0"])
+        model.train(text[:2])
+    done.set()
+    reader.join()
+    assert not wrong
+    assert len({start.tobytes() for start in starts}) == 5  # no run was lost to the reader
+
+
+def test_what_was_read_before_a_run_stays_as_it_was(kind, topics):
+    model = kind(topics)
+    taken = [model.wv["tool0"], copy.copy(model.wv)]
+    kept = taken[0].copy()
+    model.train(topics)
+    matrix = model.wv.vectors
+    later = matrix.copy()
+    model.train(topic_lines(topics=("tool",)))
+    assert np.array_equal(taken[0], kept) and np.array_equal(taken[1]["tool0"], kept)
+    assert np.array_equal(matrix, later)
+
+
+def test_a_small_change_allocates_by_its_own_size(kind):
+    text = distinct_words(30_000)
+    model = kind(text, epochs=1, **({} if kind.name == "glove" else {"hs": 0}))
+    model.build_vocab([["new0", "w1"]], update=True)
+    model.train(text[:2])
+    tracemalloc.start()
+    model.train(text[2:4])
+    model.wv["w7"]
+    model.build_vocab([["new1", "w1"]], update=True)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30_000 * 20 * 4 / 2
+
+
+@pytest.mark.parametrize("added", [1, 2, 7])
+def test_the_tree_stays_with_its_nodes(topics, tmp_path, added):
+    model = Word2Vec(topics, **TREE)
+    before = dict(model.predict_output_word("tool0", topn=100))
+    model.wv.add_vectors([f"new{n}" for n in range(added)], np.ones((added, 20)))
+    model.wv.set_vecattr("bird0", "count", 10**6)
+    model.save(tmp_path / "model")
+    for one in (model, Word2Vec.load(tmp_path / "model")):
+        after = dict(one.predict_output_word("tool0", topn=100))
+        assert sum(after.values()) == pytest.approx(1) and len(after) == 48 + added
+        assert sum(after[word] != pytest.approx(before[word]) for word in before) == 1
+        one.train([["new0", "fruit0"]] * 300)
+        assert one.predict_output_word("fruit0")[0][0] == "new0"
+
+
+def test_version_2_holds_a_tree(stored):
+    model = Word2Vec.load(stored / "word2vec-v2.wordvec")
+    assert model.wv.index_to_key[-1] == "pear"
+    assert model.predict_output_word("bird1")[0][0].startswith("bird")
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_words_in_another_order_keep_their_weights(kind, topics, in_place):
+    model = kind(topics)
+    keys = sorted(model.wv.index_to_key)
+    outputs = model.output_vectors[keys]
+    predicted = kind.name != "glove" and dict(model.predict_output_word("tool0", topn=48))
+    if in_place:
+        model.wv.vectors, model.wv.index_to_key = model.wv[keys], keys
+    else:
+        model.wv = model.wv.vectors_for_all(keys)
+    assert np.array_equal(model.output_vectors.vectors, outputs)
+    if predicted:
+        assert dict(model.predict_output_word("tool0", topn=48)) == pytest.approx(predicted)
+
+
+def test_a_reordered_tree_predicts_as_before(topics, tmp_path):
+    model = Word2Vec(topics, **TREE)
+    predicted = dict(model.predict_output_word("tool0", topn=48))
+    model.wv = model.wv.vectors_for_all(sorted(model.wv.index_to_key))
+    model.save(tmp_path / "model")
+    loaded = Word2Vec.load(tmp_path / "model")
+    assert dict(loaded.predict_output_word("tool0", topn=48)) == pytest.approx(predicted)
+
+
+def test_renamed_words_keep_their_rows_and_other_words_are_refused(kind, topics):
+    model = kind(topics)
+    outputs = model.output_vectors.vectors.copy()
+    model.wv.index_to_key = [key.upper() for key in model.wv.index_to_key]
+    assert np.array_equal(model.output_vectors.vectors, outputs)
+    model.wv = kind(topic_lines(topics=("a", "b", "c", "d"))).wv
+    with pytest.raises(WordvecError, match=r"lost words; pass .* as pretrained="):
+        _ = model.output_vectors
+
+
+@pytest.mark.parametrize(
+    "twin_of", [copy.copy, copy.deepcopy, lambda m: pickle.loads(pickle.dumps(m))]
+)
+def test_a_copy_keeps_what_the_model_was_told(kind, topics, tmp_path, twin_of):
+    start = KeyedVectors(20)
+    start["tool0"] = np.ones(20)
+    told = {"pretrained": start, "freeze": "pretrained", "held_out": topic_lines(seed=1)}
+    twin = twin_of(kind(None, **told, checkpoint=tmp_path / "run", callbacks=[Counter()]))
+    twin.build_vocab(topics)
+    twin.train(topics)
+    assert (twin.wv["tool0"] == 1).all() and twin.history[-1].held_out_loss > 0
+    assert (tmp_path / "run").exists() and twin.runs_seen == 1
+
+
+def test_what_cannot_be_kept_is_named(kind, tmp_path):
+    model = kind(None, freeze=["a"], held_out=["a b"], callbacks=[AfterEpoch(lambda _: None)])
+    with pytest.warns(WordvecWarning, match="does not keep freeze=, held_out=, callbacks="):
+        model.save(tmp_path / "model")
+    with pytest.warns(WordvecWarning, match="loses a callback"):
+        pickle.dumps(model)
+
+
+def test_a_failed_call_changes_nothing(kind, topics, tmp_path):
+    model = kind(topics)
+    before = saved_bytes(model, tmp_path)
+    unfit = KeyedVectors.from_arrays(["fish0"], np.full((1, 20), np.nan, np.float32))
+    calls = [
+        lambda: model.train(tmp_path / "absent", epochs=7),
+        lambda: model.train(topics, epochs=7, held_out=[["tool0"]]),
+        lambda: model.train(topics, epochs=7, checkpoint=topics),
+        lambda: model.build_vocab(["fish0 tool0"], update=True, pretrained=unfit),
+    ]
+    if kind.name != "glove":
+        calls.append(lambda: model.build_vocab(tmp_path / "absent", update=True, min_count=9))
+    for call in calls:
+        with pytest.raises(WordvecError):
+            call()
+        assert saved_bytes(model, tmp_path) == before
+
+
+def test_the_signature_has_the_records_defaults(kind):
+    parameters = inspect.signature(kind.model_class).parameters
+    for field in (*fields(kind(None).settings), *fields(RunOptions)):
+        assert parameters[field.name].default == field.default

@@ -1,0 +1,1 @@
+"""The logic of the original word2vec program."""

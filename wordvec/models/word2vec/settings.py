@@ -1,0 +1,64 @@
+"""The settings of a Word2Vec."""
+
+from dataclasses import dataclass, fields
+
+from wordvec.errors import BadValue
+from wordvec.sgd import tables
+from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
+from wordvec.training.settings import Settings, choice, number, positive, switch, whole
+
+MAX_NS_EXPONENT = 10  # any 64-bit count to this power is a finite float64
+# gensim reads a sample of 1 or more as a count, and puts the threshold at this multiple of it.
+_COUNT_FACTOR = (3 + 5**0.5) / 2
+
+
+@dataclass(frozen=True, kw_only=True)
+class Word2VecSettings(Settings):
+    vector_size: int = whole(100, "Numbers in a vector.", 1, MAX_SIZE)
+    alpha: float = positive(0.025, "Learning rate at the start.")
+    min_alpha: float = number(0.0001, "Learning rate at the end of its linear decay.", 0)
+    window: int | None = whole(
+        5, "Words of context on each side; none is the whole line.", 1, MAX_WINDOW, optional=True
+    )
+    shrink_windows: bool = switch(True, "Draw each window's width at random.")
+    sg: int = choice(0, "Skip-gram, not CBOW.", (0, 1))
+    cbow_mean: int = choice(1, "CBOW takes the mean of the context, not its sum.", (0, 1))
+    hs: int = choice(0, "Hierarchical softmax; alone with --negative 0.", (0, 1))
+    negative: int = whole(5, "Negative samples for each prediction.", 0, MAX_NEGATIVE)
+    ns_exponent: float = number(
+        0.75,
+        "Negatives are drawn in proportion to count ** exponent.",
+        -MAX_NS_EXPONENT,
+        MAX_NS_EXPONENT,
+    )
+    shared_negatives: bool = switch(False, "Skip-gram draws negatives once a window.")
+    softmax: bool = switch(False, "Full softmax, for small vocabularies.")
+    sample: float = number(0.001, "Subsampling threshold for frequent words; 0 keeps all.", 0)
+
+    def check_together(self) -> None:
+        if self.softmax and (self.hs or self.shared_negatives):
+            other = "hs" if self.hs else "shared_negatives"
+            raise BadValue(f"softmax=True is an objective of its own; leave out {other}")
+        if not (self.has_outputs or self.hs):
+            raise BadValue(
+                "negative=0 and hs=0 leave nothing to learn from; set negative=5 or hs=1"
+            )
+        if self.shared_negatives and not self.sg:
+            raise BadValue(
+                "shared_negatives is for skip-gram; set sg=1 (--method skipgram), or leave it out"
+            )
+        if self.shared_negatives and not self.negative:
+            raise BadValue(
+                "shared_negatives needs negatives to share; set negative=5, or leave it out"
+            )
+
+    @property
+    def has_outputs(self) -> bool:
+        """Whether the objective has an output embedding for each word."""
+        return self.softmax or self.negative > 0
+
+    def for_kernel(self, total_count: int) -> tables.Settings:
+        values = {field.name: getattr(self, field.name) for field in fields(tables.Settings)}
+        if self.sample >= 1:
+            values["sample"] *= _COUNT_FACTOR / max(total_count, 1)
+        return tables.Settings(**values)

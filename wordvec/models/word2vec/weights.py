@@ -1,0 +1,114 @@
+"""The weights of word2vec: input embeddings, output embeddings, and a tree with its nodes."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec.base.rows import Rows
+from wordvec.errors import BadValue
+from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.sgd.huffman import Tree, huffman_tree
+from wordvec.sgd.kernel import randomize
+from wordvec.sgd.tables import Tables
+from wordvec.training import trees
+from wordvec.training.vocabulary import Counts
+from wordvec.training.weights import Arrays, Role, Weights
+
+
+def random_rows(length: int, size: int, seed: int, first_row: int = 0) -> Rows:
+    """Starting vectors, which depend on the seed and the row's number alone."""
+    rows = Rows.zeros(length, size)
+    randomize(rows.padded(), size, seed, first_row)
+    return rows
+
+
+class Word2VecWeights(Weights):
+    """Holds "vectors" and, as the objective needs them, "outputs" and "nodes".
+
+    A node's weights mean something only in the tree that they were trained in. So the tree stays
+    as it is when counts change, and a word that is added by hand is grafted on.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tree: Tree | None = None
+        self._tree_counts: Counts | None = None  # if set, the tree is their Huffman tree
+        self._tables: tuple[Any, Tables] | None = None  # with what they were made from
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"_tables": None}
+
+    @property
+    def tree(self) -> Tree | None:
+        if self._tree is None and self._tree_counts is not None:
+            self._tree = huffman_tree(self._tree_counts)
+        return self._tree
+
+    def fit(self, counts: Counts, settings: Word2VecSettings, size: int) -> None:
+        """Give these words all the target rows that they lack, of `size` zeros."""
+        with self._matching:
+            if settings.has_outputs and "outputs" not in self.matrices:
+                self.hold("outputs", Role.TARGET, Rows.zeros(len(counts), size))
+            if settings.hs and "nodes" not in self.matrices:
+                self.hold("nodes", Role.TARGET, Rows.zeros(max(len(counts) - 1, 1), size))
+                self._tree, self._tree_counts = None, counts.copy()
+            self._grow(len(counts))
+
+    def _grow(self, words: int) -> None:
+        if "outputs" in self.matrices and len(self.matrices["outputs"]) != words:
+            if len(self.matrices["outputs"]) > words:
+                raise BadValue("model.wv has lost words")
+            self.matrices["outputs"].resize(words)
+        if "nodes" in self.matrices and self._leaves() != words:
+            assert self.tree is not None
+            if self._leaves() > words:
+                raise BadValue("model.wv has lost words")
+            self.matrices["nodes"].resize(words - 1)
+            self._tree, self._tree_counts = trees.grafted(self.tree, words), None
+
+    def _leaves(self) -> int:
+        if self._tree_counts is not None:
+            return len(self._tree_counts)
+        return len(self._tree.offsets) - 1 if self._tree else 0
+
+    def _reorder(self, order: NDArray[np.intp]) -> None:
+        self._grow(len(order))
+        if "outputs" in self.matrices:
+            self.hold("outputs", Role.TARGET, Rows(self.matrices["outputs"].view[order]))
+        if self.tree:
+            self._tree, self._tree_counts = trees.reordered(self.tree, order), None
+
+    def rebuild_tree(self, counts: Counts) -> None:
+        """Forget the nodes, unless these counts give the tree that they were trained in."""
+        if self.tree and not trees.are_equal(self.tree, huffman_tree(counts)):
+            del self.matrices["nodes"], self.roles["nodes"]
+        self._tree, self._tree_counts = None, counts.copy() if "nodes" in self.matrices else None
+
+    def tables(self, counts: Counts, state: Any, settings: Word2VecSettings) -> Tables:
+        """Kept from one run to the next, as long as the vocabulary's `state` is the same."""
+        shaping = settings.for_kernel(1), settings.workers, settings.vector_size
+        if self._tables is None or self._tables[0] != (state, shaping):
+            self._tables = None  # freed first
+            for_kernel = settings.for_kernel(int(counts.sum()))
+            tree = self.tree if settings.hs else None
+            made = Tables(counts, for_kernel, settings.vector_size, settings.workers, tree)
+            self._tables = (state, shaping), made
+        return self._tables[1]
+
+    def tree_arrays(self, counts: Counts) -> Arrays:
+        """The tree, for a file: nothing if a reader can build it from the words' counts."""
+        if self._tree_counts is not None and np.array_equal(self._tree_counts, counts):
+            return {}
+        return trees.to_arrays(self.tree) if self.tree else {}
+
+    def restore(self, arrays: Arrays, counts: Counts, size: int) -> None:
+        """Take over the targets of a file. Raises ValueError if they do not fit these words."""
+        for name, length in {"outputs": len(counts), "nodes": max(len(counts) - 1, 1)}.items():
+            if name in arrays:
+                if arrays[name].shape != (length, size):
+                    raise ValueError("its matrices disagree")
+                self.hold(name, Role.TARGET, Rows(arrays[name]))
+        if "nodes" in arrays:
+            self._tree = trees.from_arrays(arrays, len(counts))
+            self._tree_counts = None if self._tree else counts.copy()

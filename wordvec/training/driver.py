@@ -1,0 +1,163 @@
+"""The one epoch driver: history, callbacks, progress, early stopping, checkpoints and Ctrl-C."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from wordvec.base import interrupts
+from wordvec.base.progress import Bar, progress_bar
+from wordvec.errors import BadValue
+from wordvec.training.checkpoint import Checkpoint
+from wordvec.training.history import Epoch, has_stalled
+from wordvec.training.job import Cursor, Job, mean_loss
+from wordvec.training.options import RunOptions
+
+logger = logging.getLogger(__name__)
+
+STEP_SECONDS = 0.25  # how soon Ctrl-C and the progress bar are served
+MAX_LOSS = 1e6  # of an epoch. Clipped gradients keep a run that has diverged finite.
+
+
+class Diverged(BadValue):
+    """Training has made the weights useless."""
+
+    epoch: int
+
+
+class Trainee(Protocol):
+    """What the driver keeps up to date, and hands to callbacks: usually a model."""
+
+    history: list[Epoch]
+    stop_training: bool
+
+
+@dataclass
+class Outcome:
+    """The trainee of a run that has no model."""
+
+    history: list[Epoch] = field(default_factory=list)
+    stop_training: bool = False
+
+
+class Driver:
+    """Runs a job. Interrupts land only between steps, where the weights and the cursor agree."""
+
+    def __init__(
+        self,
+        job: Job,
+        trainee: Trainee,
+        options: RunOptions,
+        checkpoint: Checkpoint | None = None,
+        *,
+        publish: Callable[[], None] = lambda: None,
+        on_step: Callable[[Cursor], None] = lambda cursor: None,
+    ) -> None:
+        """`publish` makes the trainee show the weights as they are now."""
+        self.job, self.trainee, self.options, self.checkpoint = job, trainee, options, checkpoint
+        self.publish, self.on_step = publish, on_step
+        self.cursor = (checkpoint and checkpoint.resumed) or Cursor(len(trainee.history))
+        self._is_unsaved = False  # whether a checkpoint could be written that has more progress
+
+    def run(self) -> list[Epoch]:
+        """Train, adding to the history, and return the run's epochs, resumed ones included."""
+        try:
+            self._train()
+        except FloatingPointError:
+            rate = self.job.alpha(self.cursor.epoch + self.cursor.position / self.job.length)
+            error = Diverged(
+                f"training diverged in epoch {self.cursor.epoch + 1}, "
+                f"at a learning rate of {rate:g}; lower alpha"
+            )
+            error.epoch = self.cursor.epoch + 1
+            raise error from None
+        except KeyboardInterrupt:
+            self.save_checkpoint()
+            raise
+        finally:
+            with interrupts.held():
+                self.publish()
+        return self.finished_epochs()
+
+    def _train(self) -> None:
+        job, shown = self.job, self.options.progress
+        self.trainee.stop_training = False
+        self._notify("on_train_begin")
+        done = self.cursor.epoch * job.length + self.cursor.position
+        with progress_bar(shown, "training", job.epochs * job.length, job.unit, done) as bar:
+            while not self.is_over():
+                self._notify("on_epoch_begin")
+                self._train_epoch(bar)
+                self._notify("on_epoch_end")
+        self._notify("on_train_end")
+
+    def finished_epochs(self) -> list[Epoch]:
+        return self.trainee.history[self.cursor.first_epoch :]
+
+    def is_over(self) -> bool:
+        patience, tol = self.options.n_iter_no_change, self.options.tol
+        if patience is not None and has_stalled(self.finished_epochs(), patience, tol):
+            logger.info("stopping early: the loss has not fallen for %d epochs", patience)
+            return True
+        return self.trainee.stop_training or self.cursor.epoch >= self.job.epochs
+
+    def held_out_loss(self) -> float | None:
+        return self.job.held_out_loss()
+
+    def save_checkpoint(self) -> None:
+        if self.checkpoint and self._is_unsaved and self.job.is_merged:
+            with interrupts.held():
+                self._is_unsaved = False
+                self.publish()
+                self.checkpoint.save(self.cursor)
+
+    def _notify(self, hook: str) -> None:
+        for callback in self.options.callbacks:
+            if hasattr(callback, hook):
+                self.publish()
+                getattr(callback, hook)(self.trainee)
+
+    def _train_epoch(self, bar: Bar) -> None:
+        job, cursor = self.job, self.cursor
+        began = time.perf_counter()
+        while cursor.position < job.length:
+            self._step(bar)
+        seconds = time.perf_counter() - began
+        if cursor.loss > MAX_LOSS * cursor.predictions:
+            raise FloatingPointError
+        record = Epoch(
+            epoch=cursor.first_epoch + cursor.epoch + 1,
+            loss=mean_loss(cursor.loss, cursor.predictions),
+            seconds=seconds,
+            held_out_loss=self.held_out_loss(),
+            predictions=cursor.predictions,
+            words=cursor.words,
+            alpha=job.alpha(cursor.epoch + 1),
+        )
+        with interrupts.held():
+            self.trainee.history.append(record)
+            self.cursor, self._is_unsaved = Cursor(cursor.first_epoch, cursor.epoch + 1), True
+        logger.info("%s", record)
+        self._show(bar, cursor, record.held_out_loss)
+        self.save_checkpoint()
+
+    def _step(self, bar: Bar) -> None:
+        cursor, start = self.cursor, self.cursor.position
+        with interrupts.held():
+            self._is_unsaved = False  # a step that fails leaves the weights ahead of the cursor
+            step = self.job.advance(cursor, STEP_SECONDS)
+            mean_loss(step.loss, step.predictions)
+            cursor.add(step)
+            self._is_unsaved = True
+        if self.checkpoint and self.checkpoint.is_due() and cursor.position < self.job.length:
+            self.save_checkpoint()
+        self._show(bar, cursor, self.trainee.history[-1].held_out_loss if cursor.epoch else None)
+        bar.update(cursor.position - start)
+        self.on_step(cursor)
+
+    def _show(self, bar: Bar, cursor: Cursor, held_out_loss: float | None) -> None:
+        loss = mean_loss(cursor.loss, cursor.predictions)
+        text = f"epoch {cursor.epoch + 1}/{self.job.epochs}, loss {loss:.4f}"
+        held_out = "" if held_out_loss is None else f", held out {held_out_loss:.4f}"
+        bar.set_postfix_str(text + held_out, refresh=False)

@@ -1,0 +1,350 @@
+"""Base class for the constructor, `build_vocab`, `train` and `save` workflow."""
+
+import copy
+from abc import ABC, abstractmethod
+from dataclasses import fields, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from wordvec.base import checks, interrupts, machine
+from wordvec.distributed.cluster import Cluster
+from wordvec.errors import BadValue, warn
+from wordvec.io import container
+from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import head_of
+from wordvec.training import copying
+from wordvec.training.checkpoint import Checkpoint, digest
+from wordvec.training.cluster import ClusterDriver, agreed_run
+from wordvec.training.driver import Driver
+from wordvec.training.history import Epoch, entry_of, plot_loss
+from wordvec.training.job import Job, is_finite
+from wordvec.training.options import RunOptions
+from wordvec.training.pretrained import Mask, frozen_rows, open_pretrained
+from wordvec.training.reading import Reader, TextOptions
+from wordvec.training.settings import Settings, attribute
+from wordvec.training.weights import Arrays, Weights
+from wordvec.vectors import KeyedVectors, files
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+S = TypeVar("S", bound=Settings)
+W = TypeVar("W", bound=Weights)
+
+
+class Model(ABC, Generic[S, W]):
+    """Joins a record of settings, the weights and a reader, and hands jobs to the driver.
+
+    Each setting is also an attribute of the model. A subclass has the public signatures, and
+    fills in the abstract methods. A call checks all that it can before it changes anything.
+    """
+
+    _KIND: ClassVar[str]
+    _SETTINGS: ClassVar[type[Any]]
+    _READER: ClassVar[type[Reader]] = Reader
+
+    wv: KeyedVectors
+    comm: Any
+
+    def __init_subclass__(cls) -> None:
+        for record, kind in (("settings", cls._SETTINGS), ("text_options", TextOptions)):
+            for field in fields(kind):
+                setattr(cls, field.name, attribute(record, field.name))
+
+    def _set_up(self, settings: S, text_options: TextOptions) -> None:
+        self.settings, self.text_options, self.reader = settings, text_options, self._READER()
+        self.weights: W = self._new_weights()
+        self.history: list[Epoch] = []
+        self.stop_training, self.comm = False, None
+        self.bytes_sent_per_epoch = 0  # by the busiest rank, in the latest run on a cluster
+        self._options = RunOptions()  # the constructor's, for the steps that follow it
+        self._pretrained_keys: list[Any] = []
+        self._run_start = 0  # where the latest run begins in the history
+        self._origin: str | None = None  # of an unfinished run that has a checkpoint
+
+    def _construct(
+        self,
+        settings: S,
+        text_options: TextOptions,
+        options: RunOptions,
+        cluster: Cluster | None,
+        source: Any,
+        comm: Any,
+    ) -> None:
+        """The constructor: train on `source` or, without one, keep `options` for the steps."""
+        if cluster and (cores := cluster.fair_cores()) and settings.workers is None:
+            settings = replace(settings, workers=cores)
+        self._set_up(settings.checked(), text_options)
+        self.wv, self.comm = self._new_vectors(), comm
+        options = self._prepared(options, self.settings, cluster)
+        if source is None:
+            self._options = options
+            return
+        data = self._read(source, self.settings, cluster, options)
+        self._build_vocab(cluster, data, False, options)
+        self._train(cluster, data, options)
+        self.reader = self._READER()
+
+    @abstractmethod
+    def _new_weights(self) -> W: ...
+
+    def _new_vectors(self) -> KeyedVectors:
+        return KeyedVectors(self.settings.vector_size)
+
+    @abstractmethod
+    def _add_words(self, data: Any, settings: S, pretrained: Any, update: bool) -> list[Any]:
+        """Give new words their rows, all at once or not at all. Return the pretrained ones."""
+
+    @abstractmethod
+    def _match_weights(self, settings: S) -> None:
+        """Bring the weights into line with `wv`, which is the user's to edit, or raise."""
+
+    @abstractmethod
+    def _job(
+        self, data: Any, settings: S, options: RunOptions, frozen: Mask | None, cluster: Any
+    ) -> Job: ...
+
+    def _open_pretrained(self, source: Any, settings: S) -> KeyedVectors | None:
+        return open_pretrained(source, settings.vector_size)
+
+    def _settings_for(self, data: Any, settings: S) -> S:
+        """The settings of a run on this data."""
+        return settings
+
+    def _publish(self) -> None:
+        """Make `wv` show the weights as training has left them."""
+        self.weights.changed()
+
+    def _prepared(self, options: RunOptions, settings: S, cluster: Cluster | None) -> RunOptions:
+        """Checked, with the pretrained vectors opened and the held-out text read."""
+        options = options.for_following_rank() if cluster and not cluster.leads else options
+        options = options.checked()
+        pretrained, held_out = self._open_pretrained(options.pretrained, settings), options.held_out
+        if held_out is not None:
+            held_out = self.reader.read(held_out, self.text_options, settings, is_held_out=True)
+        return replace(options, pretrained=pretrained, held_out=held_out)
+
+    def _read(self, source: Any, settings: S, cluster: Cluster | None, options: RunOptions) -> Any:
+        shown = bool(options.progress)
+        return self.reader.read(source, self.text_options, settings, cluster, progress=shown)
+
+    def _checked_settings(self, **changes: Any) -> S:
+        if self.weights.training.locked():
+            raise BadValue("this model is being trained; wait for that run, or use another model")
+        return self.settings.changed(**changes).checked()
+
+    def _align(self, settings: S | None = None) -> None:
+        try:
+            self._match_weights(settings or self.settings)
+        except BadValue as error:
+            if error.cure:
+                raise
+            cure = f"pass model.wv as pretrained= to a new {type(self).__name__}"
+            raise BadValue(error.cause, cure) from None
+
+    def _build_vocab(
+        self, cluster: Any, source: Any, update: bool, options: RunOptions, **changes: Any
+    ) -> None:
+        settings = self._checked_settings(**changes)
+        if self.history and not update:
+            raise BadValue(
+                "build_vocab would discard the trained vectors; pass update=True to add words, "
+                f"or make a new {type(self).__name__}"
+            )
+        if known := len(self.wv) if update else 0:
+            self._align(settings)
+        options = self._prepared(options, settings, cluster)
+        data = self._read(source, settings, cluster, options)
+        with interrupts.held():
+            copied = self._add_words(data, settings, options.pretrained, known > 0)
+            self.settings, self._origin = settings, None
+            if not known:
+                self._pretrained_keys = []
+            self._pretrained_keys += copied
+
+    def _train(
+        self, cluster: Cluster | None, source: Any, options: RunOptions, **changes: Any
+    ) -> tuple[list[Epoch], Any]:
+        """Returns the run's epochs, and the source as it was read."""
+        settings = self._checked_settings(**changes)
+        if not len(self.wv):
+            raise BadValue("the model has no vocabulary yet; call build_vocab first")
+        self._align(settings)
+        options = self._prepared(options, settings, cluster)
+        frozen = frozen_rows(options.freeze, self.wv, self._pretrained_keys)
+        data = self._read(source, settings, cluster, options)
+        settings, earlier = self._settings_for(data, settings), self.settings
+        run = _described(settings, data, options, frozen) if cluster or options.checkpoint else {}
+        run = agreed_run(cluster, self.wv, run) if cluster else run
+        job = self._job(data, settings, options, frozen, cluster)
+        with self.weights.training:
+            try:
+                self.settings = settings
+                finished = self._run(job, options, run, cluster)
+            except BaseException:
+                self.settings = earlier
+                raise
+        self._origin = None
+        if finished and not any(epoch.predictions for epoch in finished):
+            is_thinned = finished[0].words > data.total_lines  # so some line has two known words
+            cure = "set sample=0" if is_thinned else "give longer sentences, or lower min_count"
+            warn(
+                "nothing was learnt, for lack of training pairs: after min_count and subsampling, "
+                f"no sentence has two words left; {cure}"
+            )
+        return finished, data
+
+    def _run(
+        self, job: Job, options: RunOptions, run: dict[str, Any], cluster: Cluster | None
+    ) -> list[Epoch]:
+        checkpoint = None
+        if options.checkpoint is not None:
+            self._publish()
+            origin = digest(array for _, array in sorted(self._arrays().items()))
+            seconds = options.checkpoint_seconds
+            checkpoint = Checkpoint(options.checkpoint, seconds, run, origin, self._write)
+            checkpoint.resume(self._KIND, self._origin, self._resume)
+            self._origin = checkpoint.origin
+        make = partial(ClusterDriver, cluster, self.weights) if cluster else Driver
+        driver = make(job, self, options, checkpoint, publish=self._publish)
+        job.prepare()
+        self._run_begins(driver.cursor.first_epoch)
+        finished = driver.run()
+        self.bytes_sent_per_epoch = getattr(driver, "bytes_sent_per_epoch", 0)
+        return finished
+
+    def _run_begins(self, first_epoch: int) -> None:
+        self._run_start = first_epoch
+
+    def _resume(self, stored: container.Stored) -> None:
+        history = [Epoch(**entry) for entry in stored.info["history"]]
+        with interrupts.held():
+            self.weights.assign(stored.arrays)
+            self.history[:] = history
+
+    def _info(self) -> dict[str, Any]:
+        """The JSON values of the model's file."""
+        text = self.text_options
+        return {
+            "options": self.settings.checked().stored(),
+            "tokens": text.tokens if isinstance(text.tokens, str) else None,
+            "encoding": text.encoding,
+            "history": list(map(entry_of, self.history)),
+        }
+
+    def _arrays(self) -> Arrays:
+        return files.to_arrays(self.wv) | self.weights.arrays()
+
+    def _version(self) -> int:
+        """The earliest format version that holds the model, so that older releases open it."""
+        return self.settings.version()
+
+    def save(self, path: StrPath) -> None:
+        """Write the whole model, atomically, so that it can be loaded and trained further."""
+        self._write(path, {})
+        if not self.weights.training.locked():
+            copying.warn_of_unsaved(self._options, bool(self.history))
+
+    def _write(self, path: StrPath, extra: dict[str, Any]) -> None:
+        info = self._info() | extra
+        self._align()
+        arrays = self._arrays()
+        if not all(map(is_finite, arrays.values())):
+            raise BadValue(
+                f"the model holds NaN or infinity, so {given_path(path)} was not written; "
+                "train a new one with a lower alpha"
+            )
+        container.save(path, self._KIND, info, arrays, self._version())
+
+    @classmethod
+    def load(cls, path: StrPath, mmap: str | None = None) -> Self:
+        """Open a saved model or a checkpoint. The file is mapped, and never changed.
+
+        With `mmap="r"` the arrays are read-only; training the model then works on a copy.
+        """
+        checks.choice("mmap", mmap, (None, "r", "c"))
+        path = given_path(path)
+        if not container.looks_native(head_of(path)):
+            raise BadValue(
+                f"{path} is not a native wordvec file; open a vector file with KeyedVectors.load, "
+                "and what gensim saved with gensim, then KeyedVectors.from_gensim"
+            )
+        stored = container.load(path, cls._KIND, writable=mmap != "r")
+        model = cls.__new__(cls)
+        with container.damage_errors(path):
+            cls._restore(model, stored)
+        model.weights.follow(model.wv.vocabulary)
+        return model
+
+    def _restore(self, stored: container.Stored) -> None:
+        info = stored.info
+        settings = self._SETTINGS(**info["options"]).checked()
+        settings = replace(settings, workers=min(settings.workers, machine.usable_cores()))
+        self._set_up(settings, TextOptions(info["tokens"], info["encoding"]))
+        self.history = [Epoch(**entry) for entry in info["history"]]
+        self._origin = info["run"]["origin"] if "run" in info else None
+        self.wv = KeyedVectors.from_parts(*files.from_arrays(stored.arrays))
+
+    def plot_loss(self, path: StrPath | None = None) -> "Figure":
+        """Draw the loss of each epoch, and write it to a .png, .svg or .pdf `path` if given."""
+        return plot_loss(self.history, path)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """The copy shares the options, and so reports to the same callbacks."""
+        twin = memo[id(self)] = object.__new__(type(self))
+        memo[id(self._options)] = self._options
+        vars(twin).update(copy.deepcopy(self._state(), memo))
+        return twin
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self._state() | {"_options": copying.picklable(self._options, self)}
+
+    def _state(self) -> dict[str, Any]:
+        if self.comm is not None and not self.history:
+            warn("the copy loses comm=, which belongs to this process; set the copy's comm")
+        return vars(self) | {"comm": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "settings" not in state:
+            self._migrate(state)
+            self.weights.follow(self.wv.vocabulary)
+        vars(self).update(state)
+
+    def _migrate(self, state: dict[str, Any]) -> None:
+        """Take out of a pickle of release 0.1.0 what now has other owners."""
+        known = {field.name for field in fields(self._SETTINGS)} & set(state)
+        settings = self._SETTINGS(**{name: state.pop(name) for name in known})
+        self._set_up(settings, TextOptions(*map(state.pop, ("tokens", "encoding", "folder"))))
+        for name in ("_defaults", "_spent", "_cluster", "_is_training", "_bytes_an_epoch"):
+            state.pop(name, None)
+        self.wv = state["wv"]
+        if (copied := state.pop("_pretrained_rows")) is not None:
+            self._pretrained_keys = [self.wv.index_to_key[row] for row in np.flatnonzero(copied)]
+
+    def __repr__(self) -> str:
+        shape = f"vocab={len(self.wv)}, vector_size={self.settings.vector_size}"
+        return f"{type(self).__name__}<{shape}, alpha={self.settings.alpha}>"
+
+    if TYPE_CHECKING:  # the settings' attributes
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+def _described(
+    settings: Settings, data: Any, options: RunOptions, frozen: Mask | None
+) -> dict[str, Any]:
+    """All that shapes a run's result. A checkpoint of another run is refused."""
+    return {
+        **settings.shaping(),
+        "corpus": data.encoded.digest(),
+        "held_out": None if options.held_out is None else options.held_out.encoded.digest(),
+        "freeze": None if frozen is None else digest([frozen]),
+    }

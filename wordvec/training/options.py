@@ -1,0 +1,46 @@
+"""The options of one run, which every model takes under the same names."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from wordvec.errors import BadType
+from wordvec.io.atomic import check_writable
+from wordvec.io.paths import StrPath
+from wordvec.training.callbacks import HOOKS
+from wordvec.training.settings import Record, number, whole
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(Record):
+    """Unlike settings, these are not saved with the model."""
+
+    pretrained: Any = None
+    freeze: Any = None
+    held_out: Any = None
+    callbacks: Any = ()
+    progress: bool = False
+    checkpoint: StrPath | None = None
+    checkpoint_seconds: float = number(600.0, "Time between checkpoints within an epoch.", 0)
+    n_iter_no_change: int | None = whole(None, "Stop after so many epochs of no lower loss.")
+    tol: float = number(1e-4, "The least fall in loss that counts.", 0)
+
+    def checked(self) -> Self:
+        given = self.callbacks or ()
+        callbacks = tuple(given) if isinstance(given, Iterable) else (given,)
+        for callback in callbacks:
+            if isinstance(callback, type) or not any(hasattr(callback, hook) for hook in HOOKS):
+                raise BadType(f"callbacks must be instances of CallbackAny2Vec, not {callback!r}")
+        if self.checkpoint is not None:
+            check_writable(self.checkpoint)
+        freeze = list(self.freeze) if isinstance(self.freeze, Iterator) else self.freeze
+        return replace(super().checked(), callbacks=callbacks, freeze=freeze)
+
+    def for_following_rank(self) -> Self:
+        """Progress, callbacks, checkpoints and held-out text are rank 0's alone."""
+        return type(self)(pretrained=self.pretrained, freeze=self.freeze)
+
+    def watches_epochs(self) -> bool:
+        """Whether the weights may be looked at, or the run may end, before the last epoch."""
+        watchers = self.callbacks or self.checkpoint or self.n_iter_no_change
+        return bool(watchers) or self.held_out is not None

@@ -1,0 +1,71 @@
+"""How a model reads its text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from wordvec.corpus import Corpus, as_corpus
+from wordvec.distributed.cluster import Cluster
+from wordvec.distributed.shards import read_shard
+from wordvec.errors import BadValue
+from wordvec.io.paths import StrPath
+from wordvec.training.settings import Settings
+
+
+@dataclass(frozen=True)
+class TextOptions:
+    tokens: Any = "whitespace"
+    encoding: str = "utf-8"
+    folder: StrPath | None = None
+
+
+class Reader:
+    """Keeps text that can be read only once, so that `train` can follow `build_vocab`."""
+
+    def __init__(self) -> None:
+        self._used_up: dict[bool, tuple[Any, Corpus]] = {}  # the latest text, and held-out text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), ()
+
+    def read(
+        self,
+        source: Any,
+        text: TextOptions,
+        settings: Settings,
+        cluster: Cluster | None = None,
+        *,
+        progress: bool = False,
+        is_held_out: bool = False,
+    ) -> Any:
+        """The source as a Corpus: on a cluster, this rank's share of it."""
+        read = partial(read_shard, cluster) if cluster else as_corpus
+        if isinstance(source, Corpus):
+            return read(source, folder=text.folder)
+        is_stdin = isinstance(source, str) and source == "-"
+        for earlier, corpus in self._used_up.values():
+            if earlier is source or (is_stdin and earlier == "-"):
+                return corpus
+        if text.tokens is None:
+            raise BadValue(
+                "this model split its text with a function, which a file does not keep; "
+                "set model.tokens to that function"
+            )
+        corpus = read(
+            source,
+            **vars(text),
+            workers=settings.workers,
+            max_vocab_size=settings.max_vocab_size,
+            progress=progress,
+        )
+        if is_stdin or isinstance(source, Iterator):
+            self._used_up[is_held_out] = source, corpus
+        return corpus
+
+
+def one_source(iterable: Any, corpus_file: StrPath | None, *, optional: bool = False) -> Any:
+    given = (iterable is not None) + (corpus_file is not None)
+    if given > 1 or not (given or optional):
+        raise BadValue("give the text once: as the first argument, or as corpus_file")
+    return corpus_file if iterable is None else iterable

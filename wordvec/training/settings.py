@@ -1,0 +1,127 @@
+"""Frozen records of settings. A field's default, range and help drive the checks, the command line
+and what a file keeps."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
+from typing import Any, Self
+
+from wordvec.base import checks, machine
+
+MAX_EPOCHS = 1_000_000
+MAX_SEED = 2**64 - 1
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What is known of one setting."""
+
+    help: str
+    kind: type | tuple[Any, ...]  # int, float, bool or str; or the choices
+    check: Callable[[str, Any], Any]  # from its name and a value, to a JSON value
+    optional: bool = False  # whether None is a value
+    shapes_result: bool = True  # if not, it may change when a checkpoint is resumed
+    since: int = 1  # the format version that added it
+
+
+def setting(default: Any, help: str, kind: Any, check: Any, **more: Any) -> Any:
+    return field(default=default, metadata={"rule": Rule(help, kind, check, **more)})
+
+
+def whole(default: Any, help: str, least: int = 1, most: int | None = None, **more: Any) -> Any:
+    more.setdefault("optional", default is None)
+    return setting(default, help, int, partial(checks.integer, least=least, most=most), **more)
+
+
+def number(default: float, help: str, *bounds: float, **more: Any) -> Any:
+    return setting(default, help, float, lambda *given: checks.number(*given, *bounds), **more)
+
+
+def positive(default: float, help: str, **more: Any) -> Any:
+    return setting(default, help, float, checks.positive, **more)
+
+
+def choice(default: Any, help: str, choices: tuple[Any, ...], **more: Any) -> Any:
+    def check(name: str, value: Any) -> Any:
+        return type(default)(checks.choice(name, value, choices))
+
+    return setting(default, help, choices, check, **more)
+
+
+def switch(default: bool, help: str, **more: Any) -> Any:
+    return choice(default, help, (False, True), **more)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """Holds values as they were given, since a user may change them one by one, until `checked`."""
+
+    @classmethod
+    def rules(cls) -> dict[str, Rule]:
+        return {one.name: one.metadata["rule"] for one in fields(cls) if one.metadata}
+
+    @classmethod
+    def check(cls, name: str, value: Any, label: str | None = None) -> Any:
+        """Check one setting. An error calls it `label`, if that is given."""
+        rule = cls.rules()[name]
+        return None if value is None and rule.optional else rule.check(label or name, value)
+
+    def changed(self, **changes: Any) -> Self:
+        """A copy with those of `changes` that are not None."""
+        return replace(self, **{name: new for name, new in changes.items() if new is not None})
+
+    def checked(self) -> Self:
+        """A copy with plain values. Raises if one is out of range, or if they conflict."""
+        values = {name: self.check(name, getattr(self, name)) for name in self.rules()}
+        record = replace(self, **values)
+        record.check_together()
+        return record
+
+    def check_together(self) -> None:
+        """Raise if settings conflict, each of which is in range."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Record):
+    """What every model is told. A model's own record adds fields, and may restate these."""
+
+    vector_size: int
+    alpha: float
+    epochs: int = whole(5, "Passes over the text.", 1, MAX_EPOCHS)
+    min_count: int = whole(5, "Leave out words that occur less often.", 0)
+    max_final_vocab: int | None = whole(None, "Keep only this many of the commonest words.")
+    max_vocab_size: int | None = whole(None, "Bound the words held in memory while counting.")
+    seed: int = whole(1, "Random seed.", 0, MAX_SEED)
+    workers: Any = whole(
+        None, "Threads.  [default: all usable cores]", 1, machine.MAX_WORKERS, shapes_result=False
+    )
+
+    def checked(self) -> Self:
+        return replace(super().checked(), workers=machine.worker_count(self.workers))
+
+    def stored(self) -> dict[str, Any]:
+        """The values for a file. A later version's setting is left out while it has its default."""
+        return {
+            name: getattr(self, name)
+            for name, rule in self.rules().items()
+            if rule.since == 1 or getattr(self, name) != getattr(type(self), name)
+        }
+
+    def shaping(self) -> dict[str, Any]:
+        """Those of the stored values that shape the result."""
+        rules = self.rules()
+        return {name: value for name, value in self.stored().items() if rules[name].shapes_result}
+
+    def version(self) -> int:
+        """The earliest format version that has all the stored values."""
+        rules = self.rules()
+        return max(rules[name].since for name in self.stored())
+
+
+def attribute(record: str, name: str) -> property:
+    """A model's attribute that stands for a field of one of its records."""
+
+    def assign(model: Any, value: Any) -> None:
+        setattr(model, record, replace(getattr(model, record), **{name: value}))
+
+    return property(lambda model: getattr(getattr(model, record), name), assign)

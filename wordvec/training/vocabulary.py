@@ -1,0 +1,100 @@
+"""Matching a text's words with a model's rows."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec.base.keys import Key
+from wordvec.base.rows import Matrix, Rows
+from wordvec.errors import BadValue
+from wordvec.training.settings import Settings
+from wordvec.vectors import KeyedVectors
+from wordvec.vectors.storage import DenseStorage
+from wordvec.vectors.vocabulary import Vocabulary
+
+Counts = NDArray[np.int64]
+Lookup = NDArray[np.int32]  # for each word of a text, its row in a model, or -1
+
+
+class CountedWords(Protocol):
+    """The distinct words of a text, or of a co-occurrence matrix."""
+
+    @property
+    def counts(self) -> Counts: ...
+    def keys(self, n: int | None = None) -> list[Key]: ...
+    def lookup(self, keys: Iterable[Key]) -> Lookup: ...
+    def digest(self) -> str: ...
+
+
+class Addition(NamedTuple):
+    """What a text adds to a vocabulary."""
+
+    keys: list[Key]  # new words, commonest first
+    counts: Counts
+    known_rows: Lookup
+    known_counts: Counts
+
+
+def counts_of(wv: KeyedVectors) -> Counts:
+    """Vectors that came without counts are taken to be equally frequent."""
+    counts = wv.vocabulary.counts
+    return np.ones(len(wv), np.int64) if counts is None else counts
+
+
+def rows_in(wv: KeyedVectors, words: CountedWords) -> Lookup:
+    """Look the words up, at a cost that goes by the smaller of the two vocabularies."""
+    rows = wv.key_to_index  # built at the first run, so that a small later one does not pay for it
+    if len(words.counts) > len(wv):
+        return words.lookup(wv.index_to_key)
+    return np.array([rows.get(key, -1) for key in words.keys()], np.int32)  # noqa: SIM118
+
+
+def counts_by_row(words: CountedWords, lookup: Lookup, rows: int) -> Counts:
+    """How often the text has each of a model's words."""
+    counts, known = np.zeros(rows, np.int64), lookup >= 0
+    counts[lookup[known]] = words.counts[known]
+    return counts
+
+
+def addition_to(wv: KeyedVectors | None, words: CountedWords, settings: Settings) -> Addition:
+    """Known words add up their counts. New ones follow, until there are `max_final_vocab`."""
+    rows = np.full(len(words.counts), -1, np.int32) if wv is None else rows_in(wv, words)
+    new = np.flatnonzero((rows < 0) & (words.counts >= settings.min_count))
+    if wv is None and not len(new):
+        raise BadValue(
+            f"no word occurs min_count={settings.min_count:,} times (the most frequent occurs "
+            f"{words.counts.max(initial=0):,}); lower min_count, or give more text"
+        )
+    if settings.max_final_vocab is not None:
+        new = new[: max(settings.max_final_vocab - len(wv or ()), 0)]
+    keys = words.keys(int(new[-1]) + 1) if len(new) else []
+    keys = keys if len(keys) == len(new) else [keys[index] for index in new]
+    return Addition(keys, words.counts[new], rows[rows >= 0], words.counts[rows >= 0])
+
+
+def add_to(wv: KeyedVectors, added: Addition, rows: Rows, update: bool) -> None:
+    """Give `wv` the new words and their vectors: after its own if `update`, else instead."""
+    if not update:
+        wv.storage, wv.vocabulary = DenseStorage(rows), Vocabulary(added.keys, added.counts)
+        return
+    vocabulary = wv.vocabulary
+    with vocabulary.lock:
+        wv.storage.write(list(range(len(wv), len(wv) + len(rows))), rows.view)
+        if vocabulary.counts is None:
+            vocabulary.counts = counts_of(wv)
+        vocabulary.add_counts(added.known_rows, added.known_counts)
+        vocabulary.extend(added.keys, added.counts)
+
+
+def dense_rows(wv: KeyedVectors) -> Rows:
+    """The matrix that a model shares with its `wv`."""
+    if not isinstance(wv.storage, DenseStorage) or len(wv.storage) != len(wv):
+        raise BadValue("model.wv no longer has one row of floats for each key")
+    return wv.storage.rows
+
+
+def vectors_like(wv: KeyedVectors, matrix: Matrix) -> KeyedVectors:
+    """Other vectors for the same words."""
+    return KeyedVectors.from_arrays(list(wv.index_to_key), matrix, counts_of(wv).copy())
