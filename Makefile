@@ -7,13 +7,16 @@ export PATH := $(BIN):$(PATH)
 NATIVE := setup.py $(shell find csrc wordvec -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES := $(shell find csrc tests bench -name '*.[ch]')
 
-.PHONY: demo test lint format c-test release-check clean
+.PHONY: demo test quick lint format c-test release-check clean
 
 demo: $(VENV)/.built
 	$(BIN)/wordvec demo
 
 test: lint c-test $(VENV)/.built
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4
+
+quick: $(VENV)/.dev $(VENV)/.built
+	$(BIN)/python -m pytest --quiet --numprocesses auto --maxprocesses 4 -m "not slow"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -41,6 +41,13 @@ def _fail_skips_in_ci(report):
     return report
 
 
+def pytest_collection_modifyitems(items):
+    """Marks what `make quick` leaves out."""
+    for item in items:
+        if {"mpiexec", "c_program", "models", "published"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of reference data: the originals' outputs, evaluation sets, sample vectors."""

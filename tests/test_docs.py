@@ -26,6 +26,7 @@ def corpus():
     return "".join(f"{line}\n" for line in standard_library_text())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name)
 def test_examples_run(page, corpus, tmp_path, monkeypatch):
     """A page's blocks form one program, run in a folder that holds only corpus.txt."""
