@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from wordvec.counts import BagOfWords, DocumentVectors, OneHot, Tfidf
     from wordvec.models import CallbackAny2Vec, Cooccurrences, GloVe, Word2Vec
     from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
-    from wordvec.vectors import KeyedVectors
+    from wordvec.vectors import FastTextKeyedVectors, KeyedVectors, load_facebook_vectors
 
 __version__ = "0.1.0"
 
@@ -21,6 +21,7 @@ __all__ = [
     "Cooccurrences",
     "Corpus",
     "DocumentVectors",
+    "FastTextKeyedVectors",
     "FrozenPhrases",
     "GloVe",
     "KeyedVectors",
@@ -34,6 +35,7 @@ __all__ = [
     "Word2Vec",
     "WordvecError",
     "WordvecWarning",
+    "load_facebook_vectors",
 ]
 
 _HOMES = {
@@ -41,7 +43,7 @@ _HOMES = {
     "counts": ("BagOfWords", "DocumentVectors", "OneHot", "Tfidf"),
     "models": ("CallbackAny2Vec", "Cooccurrences", "GloVe", "Word2Vec"),
     "phrases": ("ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"),
-    "vectors": ("KeyedVectors",),
+    "vectors": ("FastTextKeyedVectors", "KeyedVectors", "load_facebook_vectors"),
 }
 
 

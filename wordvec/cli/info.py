@@ -10,6 +10,7 @@ from wordvec.io.paths import given_path
 
 _FORMATS = {
     "native": "native",
+    "fasttext": "fastText model",
     "binary": "word2vec binary",
     "text": "word2vec text",
     "glove": "GloVe text, without a header",
@@ -34,13 +35,16 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
     """
     from wordvec.formats import native
     from wordvec.io import container
+    from wordvec.vectors import subword_files
 
     file = given_path(file)
     facts: dict[str, Any] = {"file": file}
     stored = container.load(file) if native.is_mappable(file) else None
     if stored:
         facts |= {"format": "native", "kind": stored.kind, "version": stored.version}
-    if stored is None or stored.kind in native.KINDS:
+    if parts := subword_files.load(file, **load_options):
+        facts |= {"format": facts.get("format", "fasttext"), **_subword_facts(*parts)}
+    elif stored is None or stored.kind in native.KINDS:
         facts |= _vector_facts(file, load_options)
     if Path(file).is_file():
         facts["bytes"] = Path(file).stat().st_size
@@ -68,6 +72,18 @@ def _vector_facts(file: str, load_options: dict[str, Any]) -> dict[str, Any]:
         "dtype": loaded.vectors.dtype.name,
         "total_count": None if loaded.counts is None else int(loaded.counts.sum()),
         "first_words": [loaded.keys[row] for row in range(min(rows, _FIRST_WORDS))],
+    }
+
+
+def _subword_facts(vocabulary: Any, storage: Any) -> dict[str, Any]:
+    hashing = storage.embeddings.hashing
+    return {
+        "words": len(vocabulary),
+        "vector_size": storage.size,
+        "dtype": storage.dtype.name,
+        "total_count": None if vocabulary.counts is None else int(vocabulary.counts.sum()),
+        "first_words": vocabulary.first(_FIRST_WORDS),
+        **{name: getattr(hashing, name) for name in ("min_n", "max_n", "bucket")},
     }
 
 

@@ -48,9 +48,9 @@ def load(path: str, **options: Any) -> "KeyedVectors":
 def key_for(wv: "KeyedVectors", word: str) -> "Key":
     """The key that a typed word means: itself, or the integer id that it spells."""
     spells_id = re.fullmatch(r"-?[0-9]{1,100}", word) and wv.vocabulary.row(int(word)) is not None
-    if spells_id and word not in wv:  # `in` would also take a row number
+    if spells_id and wv.vocabulary.row(word) is None:
         return int(word)
-    wv.get_index(word)  # raises, with near spellings
+    wv.get_vector(word)  # raises, with near spellings
     return word
 
 

@@ -1,5 +1,6 @@
 """KeyedVectors: vectors by key, apart from whatever trained them."""
 
+from wordvec.vectors.fasttext import FastTextKeyedVectors, load_facebook_vectors
 from wordvec.vectors.keyed import KeyedVectors
 
-__all__ = ["KeyedVectors"]
+__all__ = ["FastTextKeyedVectors", "KeyedVectors", "load_facebook_vectors"]

@@ -12,20 +12,26 @@ from wordvec.errors import BadType, BadValue
 from wordvec.formats import native, writing
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.reading import read_vectors
+from wordvec.io import container
 from wordvec.io.guards import check_outputs
 from wordvec.io.paths import StrPath, given_path
+from wordvec.vectors import subword_files
 from wordvec.vectors.lookup import Keyed, Parts
 from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
 
 def load(path: StrPath, **options: Any) -> Parts:
+    if parts := subword_files.load(path, **options):
+        return parts
     found = read_vectors(path, **options)
     return Vocabulary(found.keys, found.counts, found.rows), DenseStorage.of(found.vectors)
 
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]], source: str = "the file") -> Parts:
     """Wrap a native file's arrays, without a copy."""
+    if subword_files.has_subwords(arrays):
+        return subword_files.from_arrays(arrays, source)
     keys, vectors, counts = native.from_arrays(arrays, source)
     return Vocabulary(keys, counts), DenseStorage.of(vectors)
 
@@ -51,6 +57,12 @@ def save(wv: Keyed, path: StrPath, kind: str | None, dtype: DTypeLike | None, ba
     kind = checks.choice("format", kind or writing.format_for(path), writing.FORMATS)
     if kind == "native":
         arrays = to_arrays(wv)
+        if subword_files.has_subwords(arrays):
+            if dtype is None or float_type(dtype) == np.float32:
+                return container.save(path, subword_files.KIND, {}, arrays)
+            subword_files.warn_of_lost_ngrams(dtype)
+            arrays = {name: arrays[name] for name in arrays.keys() - wv.storage.arrays().keys()}
+            arrays["vectors"] = wv.storage.view
         if dtype is not None:
             arrays["vectors"] = converted(arrays["vectors"], float_type(dtype))
         return writing.write_native(path, arrays)

@@ -23,6 +23,8 @@ from wordvec.vectors.storage import DenseStorage, Storage
 from wordvec.vectors.unknown import NoWords, UnknownWord, missing_attribute
 from wordvec.vectors.vocabulary import Counts, Vocabulary
 
+_CLASSES: dict[type[Storage], Any] = {}  # the subclass for each storage that has its own
+
 
 class KeyedVectors:
     """Vectors by key, with gensim's methods. A key is a string or an integer."""
@@ -34,9 +36,16 @@ class KeyedVectors:
         self.storage: Storage = DenseStorage.of(np.zeros(shape, float_type(dtype)))
         self.storage.truncate(0)
 
+    def __init_subclass__(cls, storage: type[Storage] | None = None, **more: Any) -> None:
+        super().__init_subclass__(**more)
+        if storage:
+            _CLASSES[storage] = cls
+
     @classmethod
     def from_parts(cls, vocabulary: Vocabulary, storage: Storage) -> Self:
         """Join a vocabulary and its storage, without a copy."""
+        if cls is KeyedVectors and type(storage) in _CLASSES:
+            return _CLASSES[type(storage)].from_parts(vocabulary, storage)
         self = cls(0)
         self.vocabulary, self.storage = vocabulary, storage
         return self

@@ -1,0 +1,1 @@
+"""Vectors made of character n-grams: fastText's hashing, input matrix, quantisation and files."""

@@ -1,0 +1,137 @@
+"""Subword vectors from fastText's models, and to and from native files."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from itertools import compress
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from wordvec._native.subwords import index_words
+from wordvec.base import checks
+from wordvec.base.keys import Key, key_list
+from wordvec.errors import warn
+from wordvec.formats import native
+from wordvec.formats.native import PackedKeys
+from wordvec.formats.precision import converted, float_type
+from wordvec.formats.reading import UndecodedKeys
+from wordvec.io import container
+from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import open_source
+from wordvec.io.text import check_encoding
+from wordvec.subwords import binary
+from wordvec.subwords.hashing import Packed, unpack
+from wordvec.vectors.lookup import Parts
+from wordvec.vectors.storage import DenseStorage
+from wordvec.vectors.subword_storage import SubwordStorage
+from wordvec.vectors.vocabulary import Vocabulary
+
+KIND = "subword-vectors"
+KINDS = (KIND,)  # every native kind that holds a SubwordStorage's arrays beside the keys'
+
+SubwordParts = tuple[Vocabulary, SubwordStorage]
+
+
+def _is_utf8(words: Packed) -> bool:
+    data, offsets = words
+    try:
+        str(data.data, "utf-8")
+    except UnicodeError:
+        return False
+    return not (data[offsets[offsets < len(data)]] & 0xC0 == 0x80).any()
+
+
+def parts_of(
+    model: binary.ModelFile, encoding: str = "utf-8", name: str | None = None
+) -> SubwordParts:
+    """They share the model's matrix. With the file's `name`, invalid words are warned of."""
+    keys: PackedKeys | list[Key]
+    if encoding == "utf-8" and _is_utf8(model.words):
+        keys = PackedKeys(*model.words, np.sort(index_words(*model.words)))
+    else:
+        words = unpack(model.words)
+        keys = [word.decode(encoding, "surrogateescape") for word in words]
+        pairs = zip(words, keys, strict=True)
+        invalid = [word for word, key in pairs if word.decode(encoding, "ignore") != key]
+        if invalid and name:
+            warnings.warn(
+                f"{name} has {len(invalid):,} word(s) that are not valid {encoding}, such as "
+                f"{invalid[0][:40]!r}; their bytes are kept, but if the file has another encoding, "
+                "give encoding= (--encoding)",
+                UndecodedKeys,
+                stacklevel=2,
+            )
+    vocabulary = Vocabulary(keys, model.word_counts.copy())
+    return vocabulary, SubwordStorage(model.inputs, model.words, encoding)
+
+
+def has_subwords(arrays: Mapping[str, NDArray[Any]]) -> bool:
+    return "hashing" in arrays
+
+
+def from_arrays(arrays: Mapping[str, NDArray[Any]], source: str) -> SubwordParts:
+    """Wrap a native file's arrays, without a copy."""
+    with container.damage_errors(source):
+        storage = SubwordStorage.from_arrays(arrays)
+    as_many = {**arrays, "vectors": np.empty((len(storage), 0), np.float32)}
+    keys, _, counts = native.from_arrays(as_many, source)
+    return Vocabulary(keys, counts), storage
+
+
+def warn_of_lost_ngrams(dtype: DTypeLike) -> None:
+    warn(f"n-grams are kept only as float32, so as {np.dtype(dtype)} unknown words have no vectors")
+
+
+def load(
+    path: StrPath,
+    *,
+    limit: int | None = None,
+    words: Iterable[Key] | None = None,
+    member: str | None = None,
+    encoding: str = "utf-8",
+    dtype: DTypeLike | None = None,
+    writable: bool = True,
+    **_: Any,
+) -> Parts | None:
+    """The subword vectors that a regular file holds, or None if it holds something else."""
+    path = given_path(path)
+    if native.is_mappable(path):
+        if (stored := container.load(path, writable=writable)).kind not in KINDS:
+            return None
+        return _selected(from_arrays(stored.arrays, path), limit, words, dtype)
+    if not os.path.isfile(path):  # noqa: PTH113
+        return None
+    with open_source(path, member) as source:
+        if not binary.looks_like_model(source.read(binary.HEAD_BYTES)):
+            return None
+    parts = parts_of(binary.read(path, member), check_encoding(encoding), source.name)
+    return _selected(parts, limit, words, dtype)
+
+
+def _selected(
+    parts: SubwordParts, limit: int | None, words: Iterable[Key] | None, dtype: DTypeLike | None
+) -> Parts:
+    """`limit` keeps the n-grams. `words` gives plain vectors, the composed ones last."""
+    vocabulary, storage = parts
+    if limit is not None and checks.integer("limit", limit, 0) < len(vocabulary):
+        counts = None if vocabulary.counts is None else vocabulary.counts[:limit]
+        vocabulary = Vocabulary(vocabulary.first(limit), counts)
+        storage.truncate(limit)
+    kind = np.dtype(np.float32) if dtype is None else float_type(dtype)
+    if words is None and kind == np.float32:
+        return vocabulary, storage
+    if words is None:
+        warn_of_lost_ngrams(kind)
+        return vocabulary, DenseStorage.of(converted(storage.view, kind))
+    wanted = list(set(key_list("words", words)))
+    found = list(map(vocabulary.row, wanted))
+    rows = sorted(row for row in found if row is not None)
+    unknown = compress(wanted, (row is None for row in found))
+    composed = sorted(key for key in unknown if isinstance(key, str) and storage.can_compose)
+    vectors = storage.embeddings.compose(storage.spelled(composed), [-1] * len(composed))
+    counts = vocabulary.counts
+    counts = None if counts is None else np.pad(counts[rows], (0, len(composed)))
+    dense = DenseStorage.of(converted(np.vstack([storage.take(rows), vectors]), kind))
+    return Vocabulary([*(vocabulary[row] for row in rows), *composed], counts), dense
