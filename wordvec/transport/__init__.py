@@ -1,0 +1,1 @@
+"""Word mover's distance: between two documents, and the nearest of many."""
