@@ -151,3 +151,12 @@ def test_scikit_learn_is_not_needed():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "2\n"
     assert "pip install 'wordvec[sklearn]'" in done.stderr
+
+
+def test_not_fitted_is_scikit_learns_error():
+    with pytest.raises(NotFittedError, match=r"call fit\(\) first") as caught:
+        Tfidf().transform(["a"])
+    for error in (caught.value, pickle.loads(pickle.dumps(caught.value))):
+        assert isinstance(error, NotFittedError)
+        assert isinstance(error, WordvecError)
+        assert str(error) == "this Tfidf is not fitted; call fit() first"

@@ -85,3 +85,22 @@ def test_a_text_inside_a_list_is_not_one_document():
     with pytest.raises(WordvecError, match="a string or a list of tokens"):
         model.keywords(model.transform(["cat"]))
     assert Tfidf().fit([["new york"]]).keywords(["new york", "old york"]) == [("new york", 1)]
+
+
+@pytest.mark.parametrize("weighting", ["sklearn", "textbook", "bm25"])
+def test_repeated_searches_see_edits_of_the_matrix(weighting):
+    model = Tfidf(weighting=weighting)
+    rows = model.fit_transform(["a b", "b c c", "c d", "e", "a c e"])
+
+    def agree():
+        expected = model.search("a c", rows.tocoo())
+        return expected and all(model.search("a c", rows) == expected for _ in range(3))
+
+    assert agree()
+    rows.data[1] = 0.01
+    assert agree()
+    rows.indices[:2], rows.data[:2] = rows.indices[[1, 0]], rows.data[[1, 0]]
+    assert agree()
+    rows.data[0] = 0
+    rows.eliminate_zeros()
+    assert agree()

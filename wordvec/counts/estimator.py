@@ -2,7 +2,9 @@
 
 import inspect
 import reprlib
+import sys
 from dataclasses import dataclass
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -16,7 +18,22 @@ from wordvec.errors import BadType, BadValue
 
 
 class NotFitted(BadValue, AttributeError):
-    """Also an AttributeError, so that hasattr() of a learnt attribute is False."""
+    """Also an AttributeError, so that hasattr() of a learnt attribute is False.
+
+    It is scikit-learn's NotFittedError too, in any program that has imported that.
+    """
+
+    def __new__(cls, *args: Any) -> Self:
+        theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
+        return super().__new__(_also(theirs) if theirs else cls, *args)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NotFitted, self.args
+
+
+@cache
+def _also(theirs: type) -> Any:
+    return type("NotFitted", (NotFitted, theirs), {"__module__": __name__})
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

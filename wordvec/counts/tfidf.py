@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks
-from wordvec.counts import matrix
+from wordvec.counts import matrix, ranking
 from wordvec.counts.fit import Fit
 from wordvec.counts.tally import Tally
 from wordvec.counts.text import Text
 from wordvec.counts.vectorizer import Vectorizer
-from wordvec.counts.weights import NORMS, WEIGHTINGS, Weighting
+from wordvec.counts.weights import Weighting
 from wordvec.errors import BadValue, warn
 from wordvec.search import neighbours
 
@@ -64,19 +64,15 @@ class Tfidf(Vectorizer):
         topn, fit = checks.integer("topn", topn), self._fitted()
         is_bm25 = self.weighting == "bm25"
         wanted = fit.transform(self._read_one(query, fit), _counts if is_bm25 else self._matrix)
-        rows = documents.tocsr() if issparse(documents) else self.transform(documents)
+        rows = documents if issparse(documents) else self.transform(documents)
         if rows.shape[1] != wanted.shape[1]:
             raise BadValue(
                 f"the matrix has {rows.shape[1]:,} columns and the vocabulary "
                 f"{wanted.shape[1]:,} terms; transform the documents again"
             )
         wanted.data /= 1 if is_bm25 else np.linalg.norm(wanted.data)
-        scores = rows @ wanted.astype(self._dtype()).toarray()[0]
-        hits = np.flatnonzero(scores > 0)
-        scores = scores[hits]
-        if not is_bm25 and self._weighting().norm != "l2":
-            scores /= np.sqrt(np.ravel(rows[hits].power(2).sum(axis=1)))
-        return [(int(hits[hit]), float(scores[hit])) for hit in neighbours.best(scores, topn)]
+        cosines = not is_bm25 and Weighting.of(self).norm != "l2"
+        return ranking.best_rows(rows, wanted.astype(self._dtype()), topn, divide=cosines)
 
     def _read_one(self, document: Any, fit: Fit) -> Text:
         """Read one document. transform() wants [text], so that may be given here by mistake."""
@@ -92,30 +88,15 @@ class Tfidf(Vectorizer):
 
     def _check(self) -> None:
         super()._check()
-        self._weighting()
-
-    def _weighting(self) -> Weighting:
-        name = checks.choice("weighting", self.weighting, WEIGHTINGS)
-        smooth = checks.choice("smooth_idf", self.smooth_idf, ("auto", True, False))
-        norm = checks.choice("norm", self.norm, ("auto", *NORMS))
-        return Weighting(
-            name,
-            binary=bool(self.binary),
-            sublinear_tf=bool(self.sublinear_tf),
-            use_idf=bool(self.use_idf),
-            smooth_idf=name == "sklearn" if smooth == "auto" else bool(smooth),
-            norm=("l2" if name == "sklearn" else None) if norm == "auto" else norm,
-            k1=checks.number("k1", self.k1, 0),
-            b=checks.number("b", self.b, 0, 1),
-        )
+        Weighting.of(self)
 
     def _idf(self, tally: Tally, columns: Any) -> NDArray[np.float64]:
         if not tally.documents and self.use_idf:
             raise self._not_fitted()
-        return self._weighting().idf(tally.frequencies[columns], tally.documents)
+        return Weighting.of(self).idf(tally.frequencies[columns], tally.documents)
 
     def _matrix(self, text: Text, tally: Tally) -> matrix.Csr:
-        weighting, mean_length = self._weighting(), tally.length / max(tally.documents, 1)
+        weighting, mean_length = Weighting.of(self), tally.length / max(tally.documents, 1)
         # A short text makes no pass over the vocabulary.
         idf = self._idf(tally, slice(None)) if len(text.ids) > len(tally.terms) // 8 else None
 

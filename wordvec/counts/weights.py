@@ -1,11 +1,12 @@
 """From counts to weights. D is the number of fitted documents, df the number that hold a term."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base import checks
 from wordvec.counts.matrix import Bags
 
 WEIGHTINGS = ("sklearn", "textbook", "bm25")
@@ -23,6 +24,28 @@ class Weighting:
     k1: float = 1.2
     b: float = 0.75
 
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        """A Tfidf's parameters, checked."""
+        name = checks.choice("weighting", model.weighting, WEIGHTINGS)
+        smooth = checks.choice("smooth_idf", model.smooth_idf, ("auto", True, False))
+        norm = checks.choice("norm", model.norm, ("auto", *NORMS))
+        return cls(
+            name,
+            binary=bool(model.binary),
+            sublinear_tf=bool(model.sublinear_tf),
+            use_idf=bool(model.use_idf),
+            smooth_idf=name == "sklearn" if smooth == "auto" else bool(smooth),
+            norm=("l2" if name == "sklearn" else None) if norm == "auto" else norm,
+            k1=checks.number("k1", model.k1, 0),
+            b=checks.number("b", model.b, 0, 1),
+        )
+
+    def term_frequencies(self, counts: NDArray[Any]) -> NDArray[np.float64]:
+        if self.binary:
+            return np.ones(len(counts))
+        return np.log(counts) + 1 if self.sublinear_tf else counts.astype(np.float64)
+
     def idf(self, frequencies: NDArray[np.int64], documents: int) -> NDArray[np.float64]:
         """Where df is 0 and the formula would divide by it, the idf is 0."""
         if not self.use_idf:
@@ -38,11 +61,7 @@ class Weighting:
 
     def apply(self, bags: Bags, idf: NDArray[np.float64], mean_length: float) -> Bags:
         """Weigh the counts. `idf` has an entry for each of them."""
-        values: NDArray[Any] = bags.values.astype(np.float64)
-        if self.binary:
-            values[:] = 1
-        elif self.sublinear_tf:
-            values = np.log(values) + 1
+        values = self.term_frequencies(bags.values)
         if self.name == "textbook":
             values /= bags.spread(bags.lengths)
         elif self.name == "bm25":

@@ -1,0 +1,60 @@
+"""Scoring a matrix's rows against a query, by reading only the query's columns.
+
+The second search of a CSR matrix notes where each column's cells are, and that note lives as long
+as the matrix. A single search is cheaper without it. Values are always read from the matrix itself,
+so it may be edited between searches.
+"""
+
+import weakref
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec.counts.matrix import Csr
+from wordvec.search import neighbours
+
+_searched: dict[int, "_Postings | None"] = {}  # by the matrix's id
+
+
+class _Postings:
+    def __init__(self, rows: Csr) -> None:
+        self.indices, self.layout = weakref.ref(rows.indices), (rows.nnz, rows.shape)
+        places = np.arange(rows.nnz, dtype=rows.indptr.dtype)
+        self.places = type(rows)((places, rows.indices, rows.indptr), rows.shape).tocsc()
+
+    def columns(self, rows: Csr, wanted: NDArray[Any]) -> Any:
+        """Those columns of the matrix, or None if its cells have moved since they were noted."""
+        indices: Any = rows.indices
+        if self.indices() is not indices or (rows.nnz, rows.shape) != self.layout:
+            return None
+        part = self.places[:, wanted]
+        if (indices[part.data] != np.repeat(wanted, np.diff(part.indptr))).any():
+            return None
+        part.data = rows.data[part.data]
+        return part
+
+
+def _columns(matrix: Any, wanted: NDArray[Any]) -> Any:
+    if matrix.format != "csr":
+        return matrix.tocsc()[:, wanted]
+    if id(matrix) not in _searched:
+        _searched[id(matrix)] = None
+        weakref.finalize(matrix, _searched.pop, id(matrix), None)
+        return matrix[:, wanted].tocsc()
+    postings = _searched[id(matrix)]
+    if postings is None or (part := postings.columns(matrix, wanted)) is None:
+        _searched[id(matrix)] = postings = _Postings(matrix)
+        part = postings.columns(matrix, wanted)
+    return part
+
+
+def best_rows(matrix: Any, query: Csr, topn: int, *, divide: bool) -> list[tuple[int, float]]:
+    """The rows of highest positive product with a one-row `query`, or with `divide`, cosine."""
+    scores = _columns(matrix, query.indices) @ query.data
+    hits = np.flatnonzero(scores > 0)
+    scores = scores[hits]
+    if divide:
+        scores /= np.sqrt(np.ravel(matrix.tocsr()[hits].power(2).sum(axis=1)))
+    best = neighbours.best(scores, topn)
+    return list(zip(hits[best].tolist(), scores[best].tolist(), strict=True))
