@@ -2,6 +2,7 @@
 #include "check.h"
 #include "counts/alphabet.h"
 #include "counts/bags.h"
+#include "counts/postings.h"
 #include "counts/survey.h"
 
 enum { WORDS = 700, DOCUMENTS = 12, MOST_IDS = 4000 };
@@ -116,7 +117,35 @@ static void check_alphabet(void) {
     CHECK(!memcmp(order, expected, sizeof order));
 }
 
+/* Two terms over several windows: one in every third document, and one in every 5,000th. */
+static void check_postings(void) {
+    enum { ALL = 15000, COMMON = ALL / 3, RARE = 3 };
+    static int32_t rows[COMMON + RARE];
+    static float counts[COMMON + RARE];
+    static double words[ALL];
+    static uint8_t alive[ALL];
+    for (int i = 0; i < COMMON + RARE; i++) {
+        rows[i] = i < COMMON ? 3 * i : 5000 * (i - COMMON);
+        counts[i] = 1;
+    }
+    for (int row = 0; row < ALL; row++)
+        words[row] = 2, alive[row] = row != 5000;
+    wv_postings postings = {rows, counts, words, alive, ALL};
+    int64_t starts[] = {0, COMMON}, stops[] = {COMMON, COMMON + RARE}, best[3];
+    double factors[] = {4, 8}, scores[3];
+    wv_query query = {2, starts, stops, factors, true, 1, 1};
+    CHECK(wv_best_documents(&postings, &query, 3, best, scores) == 3);
+    for (int i = 0; i < 3; i++)
+        CHECK(best[i] == (scores[i] == 3 ? 0 : scores[i] == 2 ? 10000 : 3));
+    CHECK(scores[0] + scores[1] + scores[2] == 6);
+    for (int32_t bad = -1; bad <= ALL; bad += ALL + 1) {
+        rows[70] = bad, starts[0] = 0, starts[1] = COMMON;
+        CHECK(wv_best_documents(&postings, &query, 3, best, scores) == -1);
+    }
+}
+
 int main(void) {
+    check_postings();
     check_alphabet();
     check_counts(1, 1, 1, false);
     check_counts(1, 3, 3, true);

@@ -21,3 +21,16 @@ class TermIndex:
         self, ids: NDArray[np.uint32], lookup: NDArray[np.int32], shortest: int, rows: int
     ) -> tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.int64], NDArray[np.int64]]:
         """A CSR matrix's offsets, columns and counts, and each document's length."""
+
+def best_documents(
+    rows: NDArray[np.int32],
+    counts: NDArray[np.float32],
+    sizes: NDArray[np.float64],
+    alive: NDArray[np.uint8],
+    starts: NDArray[np.int64],
+    stops: NDArray[np.int64],
+    factors: NDArray[np.float64],
+    saturation: tuple[float, float] | None,
+    most: int,
+) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """The best rows and their scores, in no order: see csrc/counts/postings.h. Uses up `starts`."""

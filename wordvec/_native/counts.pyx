@@ -44,6 +44,25 @@ cdef extern from "counts/bags.h" nogil:
     wv_status wv_count_bags(const wv_documents *, const wv_term_index *, wv_bags *)
 
 
+cdef extern from "counts/postings.h" nogil:
+    ctypedef struct wv_postings:
+        const int32_t *rows
+        const float *counts
+        const double *sizes
+        const uint8_t *alive
+        int64_t documents
+
+    ctypedef struct wv_query:
+        int64_t terms
+        int64_t *starts
+        const int64_t *stops
+        const double *factors
+        bint saturates
+        double base, slope
+
+    int64_t wv_best_documents(const wv_postings *, const wv_query *, int64_t, int64_t *, double *)
+
+
 cdef extern from "counts/survey.h" nogil:
     ctypedef struct wv_survey
 
@@ -169,3 +188,32 @@ cdef class TermIndex:
         check(status)
         size = offsets[bags.rows]
         return offsets.base, columns.base[:size], counts.base[:size], lengths.base[:rows]
+
+
+def best_documents(
+    const int32_t[::1] rows, const float[::1] counts, const double[::1] sizes,
+    const uint8_t[::1] alive, int64_t[::1] starts, const int64_t[::1] stops,
+    const double[::1] factors, saturation, int64_t most,
+):
+    cdef int64_t term, found = 0, terms = len(starts)
+    if not len(rows) == len(counts) or not len(sizes) == len(alive):
+        raise ValueError("its postings disagree")
+    if not terms == len(stops) == len(factors):
+        raise ValueError("the query's terms disagree")
+    for term in range(terms):
+        if not 0 <= starts[term] <= stops[term] <= len(rows):
+            raise ValueError("a term's postings lie outside the file")
+    most = min(most, len(sizes))
+    cdef int64_t[::1] best = np.empty(most, np.int64)
+    cdef double[::1] scores = np.empty(most, np.float64)
+    cdef wv_postings postings
+    cdef wv_query query
+    if terms and most and len(rows):
+        postings = wv_postings(&rows[0], &counts[0], &sizes[0], &alive[0], len(sizes))
+        query = wv_query(terms, &starts[0], &stops[0], &factors[0], saturation is not None, 0, 0)
+        query.base, query.slope = saturation or (0, 0)
+        with nogil:
+            found = wv_best_documents(&postings, &query, most, &best[0], &scores[0])
+    if found < 0:
+        raise ValueError("a term's postings are out of order")
+    return best.base[:found], scores.base[:found]
