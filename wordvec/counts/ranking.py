@@ -25,8 +25,8 @@ class _Postings:
 
     def columns(self, rows: Csr, wanted: NDArray[Any]) -> Any:
         """Those columns of the matrix, or None if its cells have moved since they were noted."""
-        indices: Any = rows.indices
-        if self.indices() is not indices or (rows.nnz, rows.shape) != self.layout:
+        indices, noted = rows.indices, id(self.indices())
+        if id(indices) != noted or (rows.nnz, rows.shape) != self.layout:
             return None
         part = self.places[:, wanted]
         if (indices[part.data] != np.repeat(wanted, np.diff(part.indptr))).any():
