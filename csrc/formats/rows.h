@@ -11,6 +11,7 @@ typedef struct {
     size_t length;
     size_t size;     /* numbers in a row; at least 1 */
     size_t max_rows; /* that `values` has room for */
+    bool more;       /* whether the file goes on after this piece */
     void *values;    /* doubles from text, floats from binary */
     char *keys;      /* room for `length` bytes; receives each key followed by LF */
 
@@ -19,12 +20,14 @@ typedef struct {
     size_t rows;
     size_t lines; /* of text, blank ones included */
     size_t key_bytes;
+    bool doubtful; /* a binary row's key could as well have ended at a later space */
 } wv_piece;
 
 /* A row ends at LF. Its last `size` fields are the vector, and the rest is the key. */
 wv_status wv_parse_text_rows(wv_piece *piece);
 
-/* A row is a key, a space and `size` floats, which any number of LFs may follow. */
+/* A row is a key, a space and `size` floats, which any number of LFs may follow. A key may
+ * hold spaces, as gensim writes them, if only then its numbers and the next key look sound. */
 wv_status wv_parse_binary_rows(wv_piece *piece);
 
 typedef enum {

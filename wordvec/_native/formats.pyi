@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 def parse_rows(
-    data: bytes, size: int, binary: bool, max_rows: int
-) -> tuple[bytes, NDArray[np.floating[Any]], int, int, bool]:
+    data: bytes, size: int, binary: bool, max_rows: int, more: bool
+) -> tuple[bytes, NDArray[np.floating[Any]], int, int, bool, bool]:
     """The keys (each followed by LF), vectors, bytes used, lines used, and whether all was well."""
 
 def print_rows(style: str, keys: bytes, values: NDArray[np.float32]) -> memoryview: ...

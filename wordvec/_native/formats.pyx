@@ -7,6 +7,7 @@ cdef extern from "formats/rows.h" nogil:
     ctypedef struct wv_piece:
         const char *data
         size_t length, size, max_rows
+        bint more, doubtful
         void *values
         char *keys
         size_t used, rows, lines, key_bytes
@@ -23,7 +24,7 @@ _STYLES = {
 }
 
 
-def parse_rows(bytes data not None, size_t size, bint binary, size_t max_rows):
+def parse_rows(bytes data not None, size_t size, bint binary, size_t max_rows, bint more):
     if size == 0:
         raise ValueError("a row needs at least one number")
     cdef wv_piece piece
@@ -31,6 +32,8 @@ def parse_rows(bytes data not None, size_t size, bint binary, size_t max_rows):
     piece.data = data
     piece.length = len(data)
     piece.size = size
+    piece.more = more
+    piece.doubtful = False
     piece.max_rows = min(max_rows, piece.length // size // (4 if binary else 2) + 1)
     values = np.empty((piece.max_rows + 1, size), np.float32 if binary else np.float64)
     keys = np.empty(piece.length + 1, np.uint8)
@@ -40,9 +43,8 @@ def parse_rows(bytes data not None, size_t size, bint binary, size_t max_rows):
     piece.keys = <char *>&key_bytes[0]
     with nogil:
         status = wv_parse_binary_rows(&piece) if binary else wv_parse_text_rows(&piece)
-    return (
-        piece.keys[:piece.key_bytes], values[:piece.rows], piece.used, piece.lines, status == WV_OK
-    )
+    found = piece.keys[:piece.key_bytes], values[:piece.rows]
+    return (*found, piece.used, piece.lines, status == WV_OK, piece.doubtful)
 
 
 def print_rows(str style, bytes keys not None, const float[:, ::1] values not None):

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue
-from wordvec.formats.reading import UndecodedKeys
+from wordvec.formats.decoding import UndecodedKeys
 from wordvec.search import cosine
 from wordvec.vectors import KeyedVectors
 

@@ -1,11 +1,12 @@
 """wordvec convert"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from wordvec.cli import options, querying
-from wordvec.errors import BadValue, file_errors, warn
+from wordvec.errors import BadValue, warn
 from wordvec.io.guards import check_outputs
 from wordvec.io.paths import given_path
 
@@ -16,7 +17,7 @@ from wordvec.io.paths import given_path
 @click.option(
     "--format",
     "kind",
-    type=click.Choice(["native", "binary", "text", "glove", "projector"]),
+    type=click.Choice(["native", "binary", "text", "glove", "projector", "csv", "parquet", "npz"]),
     help="What to write.  [default: by TARGET's ending]",
 )
 @click.option(
@@ -33,16 +34,14 @@ def command(
     kind: str | None,
     dtype: str | None,
     words: str | None,
-    limit: int | None,
-    encoding: str,
-    member: str | None,
     progress: bool,
+    **loading: Any,
 ) -> None:
     """Write vectors in another format.
 
     SOURCE is any vector file. TARGET ends in .wordvec (native), .bin (word2vec binary), .txt or
-    .vec (word2vec text), or .tsv (the TensorBoard projector's, with NAME_metadata.tsv beside it).
-    A further .gz, .bz2, .xz, .zst or .zip compresses it.
+    .vec (word2vec text), .csv, .parquet, .npz, or .tsv (the TensorBoard projector's, with
+    NAME_metadata.tsv beside it). A further .gz, .bz2, .xz, .zst or .zip compresses it.
 
     \b
     Examples:
@@ -61,7 +60,7 @@ def command(
         if kind == "native" and plain_name(target).suffix.lower() != ".wordvec":
             raise BadValue(
                 f"the ending of {target} names no format; "
-                "use .wordvec, .bin, .txt, .vec or .tsv, or give --format"
+                "use .wordvec, .bin, .txt, .vec, .csv, .parquet, .npz or .tsv, or give --format"
             )
     if dtype and kind != "native":
         raise BadValue(f"only a native file has a --dtype, not the {kind} format; use .wordvec")
@@ -72,12 +71,10 @@ def command(
     ids = [int(word) for word in listed or () if word.removeprefix("-").isdecimal()]
     wv = KeyedVectors.load(
         source,
-        limit=limit,
         words=None if listed is None else [*listed, *ids],
-        member=member,
-        encoding=encoding,
         dtype=dtype,
         progress=progress,
+        **loading,
     )
     if listed is not None:
         if not len(wv):
@@ -90,6 +87,7 @@ def command(
 
 
 def _read_words(path: str) -> set[str]:
-    with file_errors("read", path):
-        text = Path(given_path(path)).read_text("utf-8-sig", "surrogateescape")
-    return {line.strip(" \t") for line in text.split("\n")} - {""}
+    from wordvec.io.text import open_text
+
+    with open_text(given_path(path), errors="surrogateescape") as file:
+        return {line.strip(" \t\n") for line in file} - {""}

@@ -14,6 +14,8 @@ _FORMATS = {
     "binary": "word2vec binary",
     "text": "word2vec text",
     "glove": "GloVe text, without a header",
+    "csv": "a table in text",
+    "projector": "the projector's pair of files",
 }
 _FIRST_WORDS = 8
 
@@ -54,7 +56,7 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
     if as_json:
         querying.print_json(facts)
         return
-    lines = dict(_lines({**facts, "format": _FORMATS[facts["format"]]}))
+    lines = dict(_lines({**facts, "format": _FORMATS.get(facts["format"], facts["format"])}))
     width = max(map(len, lines))
     for name, value in lines.items():
         click.echo(querying.shown(f"{name.replace('_', ' '):{width}}  {value}"))

@@ -26,9 +26,42 @@ method = click.option(
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
+def _columns(_context: object, _option: object, value: str | None) -> int | list[int | str] | None:
+    """A lone number is a count. Anything else lists names or positions."""
+    if value is None or re.fullmatch("[0-9]{1,9}", value):
+        return None if value is None else int(value)
+    parts = filter(None, value.split(","))
+    return [int(part) if re.fullmatch("-?[0-9]{1,9}", part) else part for part in parts]
+
+
 def load_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add the options whose values go to `load`."""
     for option in (
+        click.option(
+            "--columns",
+            metavar="N|KEY,...",
+            callback=_columns,
+            help="The vectors' size, or the names or positions (from 0) of the key's column and "
+            "the vector's.  [default: detected]",
+        ),
+        click.option(
+            "--header",
+            type=click.IntRange(0),
+            metavar="N",
+            help="Lines above the vectors.  [default: detected]",
+        ),
+        click.option(
+            "--separator",
+            metavar="CHAR",
+            callback=lambda _context, _option, value: "\t" if value == r"\t" else value,
+            help="The character after each key.  [default: detected]",
+        ),
+        click.option(
+            "--errors",
+            default="surrogateescape",
+            show_default=True,
+            help="For words that do not decode: also strict, replace or ignore.",
+        ),
         click.option("--member", metavar="NAME", help="The file to read in a zip of several."),
         click.option(
             "--encoding", default="utf-8", show_default=True, help="Encoding of the vectors' words."

@@ -51,17 +51,15 @@ class _Cells:
 
 
 class RowCollector:
-    def __init__(
-        self, name: str, size: int, dtype: np.dtype[Any], wanted: Collection[Key] | None
-    ) -> None:
+    def __init__(self, name: str, dtype: np.dtype[Any], wanted: Collection[Key] | None) -> None:
         self.rows: dict[Key, int] = {}
-        self._name, self._size, self._dtype, self._wanted = name, size, dtype, wanted
+        self._name, self._size, self._dtype, self._wanted = name, 0, dtype, wanted
         self._cells = _Cells()
-        self._repeated: list[str] = []
-        self._not_finite: list[str] = []
+        self._repeated: list[Key] = []
+        self._not_finite: list[Key] = []
 
-    def add(self, keys: list[str], values: NDArray[Any]) -> None:
-        first = len(self.rows)
+    def add(self, keys: list[Key], values: NDArray[Any]) -> None:
+        first, self._size = len(self.rows), values.shape[1]
         if self._wanted is None:  # usually every key is new, and one pass in C enters them all
             deque(map(self.rows.setdefault, keys, count(first)), maxlen=0)
         if len(self.rows) != first + len(keys):
@@ -69,7 +67,7 @@ class RowCollector:
                 self.rows.popitem()
             places = [place for place, key in enumerate(keys) if self._admit(key)]
             keys, values = [keys[place] for place in places], values[places]
-        values = converted(values, self._dtype)
+        values = np.ascontiguousarray(converted(values, self._dtype))
         if not np.isfinite(values).all():
             self._not_finite += [keys[row] for row in np.flatnonzero(~np.isfinite(values).all(1))]
         before = self._cells.length
@@ -81,7 +79,7 @@ class RowCollector:
                 "load less with limit= or words=, or give dtype='float16'",
             )
 
-    def _admit(self, key: str) -> bool:
+    def _admit(self, key: Key) -> bool:
         if self._wanted is not None and key not in self._wanted:
             return False
         if key in self.rows:

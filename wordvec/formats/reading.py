@@ -1,10 +1,11 @@
 """Reading any vector file, whatever its name."""
 
 import os
+import shutil
 import tempfile
-import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +15,22 @@ from numpy.typing import DTypeLike, NDArray
 from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
-from wordvec.errors import BadType, BadValue, WordvecWarning, file_errors
-from wordvec.formats import native, pieces
+from wordvec.errors import BadType, BadValue, file_errors
+from wordvec.formats import arrays, native, pieces, projector, signatures
 from wordvec.formats.collector import RowCollector
+from wordvec.formats.decoding import KeyDecoder
+from wordvec.formats.layout import Hints
 from wordvec.formats.precision import converted, float_type
+from wordvec.formats.sample import Column
 from wordvec.io import container
 from wordvec.io.compression import read_errors
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import Source, open_source
-from wordvec.io.text import check_encoding, check_errors, decoded
+from wordvec.io.text import decoded
 
 _HEAD_BYTES = 1 << 16
 
-
-class UndecodedKeys(WordvecWarning):
-    """Some keys are not valid in the encoding, and keep their bytes."""
+Reader = Callable[[Path, str], Any]  # takes a plain, seekable file, and the name to call it by
 
 
 @dataclass(frozen=True)
@@ -49,50 +51,106 @@ def read_vectors(
     encoding: str = "utf-8",
     errors: str = "surrogateescape",
     dtype: DTypeLike | None = None,
-    no_header: bool = False,
+    separator: str | None = None,
+    header: int | None = None,
+    columns: Column | Sequence[Column] | None = None,
     writable: bool = True,
     progress: bool = False,
-) -> Loaded:
-    """Of the file's first `limit` rows, those whose keys are among `words`, in the file's order."""
+    readers: Mapping[str, Reader] | None = None,
+) -> Any:
+    """Return as Loaded those of the first `limit` rows whose keys are among `words`.
+
+    `readers` adds or replaces the reader of a kind in signatures.py. What it returns is returned.
+    """
     path = given_path(path)
     if isinstance(words, str | bytes | os.PathLike):
         raise BadType(f"words must be a collection of keys, such as a set, not {words!r}")
-    limit = None if limit is None else checks.integer("limit", limit, 0)
-    wanted = None if words is None else set(words)
-    kind = None if dtype is None else float_type(dtype)
-    decoder = _KeyDecoder(encoding, errors)
-
+    request = _Request(
+        None if limit is None else checks.integer("limit", limit, 0),
+        None if words is None else set(words),
+        None if dtype is None else float_type(dtype),
+        Hints.of(separator, header, columns),
+        KeyDecoder(encoding, errors),
+        progress,
+    )
+    readers = {
+        "native": partial(request.native, writable),
+        "parquet": partial(request.arrays, "parquet", arrays.read_parquet),
+        "npz": partial(request.arrays, "npz", arrays.read_npz),
+        **(readers or {}),
+    }
+    if member is None and (kind := signatures.kind_on_disk(path)) in readers:
+        return readers[kind](Path(path), path)
     with open_source(path, member) as source:
-        read = _as_utf8(source, encoding) if decoder.wide else source.read
+        read: pieces.Read = source.read
+        if request.decoder.wide:
+            read = _as_utf8(source, encoding, errors)
         head = read(_HEAD_BYTES)
-        if container.looks_native(head):
-            return _select(_map_native(path, head, source, writable), limit, wanted, kind)
-        found, head, read = pieces.find_layout(head, read, source.name, no_header)
-        collector = RowCollector(source.name, found.size, kind or np.dtype(np.float32), wanted)
-        total = min(filter(None, [found.promised, limit]), default=None)
-        with progress_bar(progress, "Loading", total, "rows") as bar:
-            for keys, values in pieces.pieces(head, read, found, source.name, limit):
-                collector.add(decoder.decode(keys, source.name), values)
-                bar.update(len(values))
-    decoder.report(source.name)
-    collector.report()
-    return Loaded(found.format, list(collector.rows), collector.matrix(), rows=collector.rows)
+        if (kind := signatures.kind_of(head)) is None:
+            return request.rows(head, read, source.name, projector.find_labels(path))
+        if kind not in readers:
+            raise BadValue(f"{source.name} {signatures.verdict(kind)}")
+        # Compressed or piped. A mapping outlives the temporary file's name.
+        with file_errors("write", tempfile.gettempdir()), tempfile.NamedTemporaryFile() as copy:
+            copy.write(head)
+            shutil.copyfileobj(source, copy)
+            copy.flush()
+            return readers[kind](Path(copy.name), source.name)
 
 
-def _map_native(path: StrPath, head: bytes, source: Source, writable: bool) -> Loaded:
-    def mapped(file: StrPath) -> Loaded:
-        stored = container.load(file, *native.KINDS, writable=writable, name=source.name)
-        return Loaded("native", *native.from_arrays(stored.arrays, source.name))
+def _as_utf8(source: Source, encoding: str, errors: str) -> pieces.Read:
+    with read_errors(source.name):
+        if signatures.kind_of(source.stream.peek(16)) not in (None, "utf-16"):
+            return source.read
+    text = decoded(source.stream, encoding, errors.replace("surrogateescape", "strict"), "")
+    return read_errors(source.name)(lambda size: text.read(size).encode("utf-8", "surrogatepass"))
 
-    if native.is_mappable(path):
-        return mapped(path)
-    # Compressed or piped. The mapping outlives the temporary file's name.
-    with file_errors("write", tempfile.gettempdir()), tempfile.NamedTemporaryFile() as copy:
-        copy.write(head)
-        while piece := source.read(pieces.PIECE_BYTES):
-            copy.write(piece)
-        copy.flush()
-        return mapped(Path(copy.name))
+
+@dataclass(frozen=True)
+class _Request:
+    """What to load, with a method for each family of formats."""
+
+    limit: int | None
+    wanted: Collection[Key] | None
+    dtype: np.dtype[Any] | None
+    hints: Hints
+    decoder: KeyDecoder
+    progress: bool
+
+    def native(self, writable: bool, file: Path, name: str) -> Loaded:
+        stored = container.load(file, *native.KINDS, writable=writable, name=name)
+        whole = Loaded("native", *native.from_arrays(stored.arrays, name))
+        return _select(whole, self.limit, self.wanted, self.dtype)
+
+    def arrays(
+        self, kind: str, read: Callable[..., Iterator[pieces.Piece]], file: Path, name: str
+    ) -> Loaded:
+        return self._collect(kind, read(file, name, self.hints), name, None)
+
+    def rows(self, head: bytes, read: pieces.Read, name: str, labels: Path | None) -> Loaded:
+        layout, head, read = pieces.find_layout(head, read, name, self.hints, labels is not None)
+        blocks, kind = pieces.pieces(head, read, layout, name, self.limit), layout.format
+        if layout.keyless and labels and self.hints.size is None:
+            blocks, kind = projector.labelled(blocks, labels, name, self.limit), "projector"
+        return self._collect(kind, blocks, name, layout.promised)
+
+    def _collect(
+        self, kind: str, blocks: Iterator[pieces.Piece], name: str, promised: int | None
+    ) -> Loaded:
+        # A text file has no integer keys, so words=[7] means "7".
+        wanted = None if self.wanted is None else {*self.wanted, *map(str, self.wanted)}
+        collector, left = RowCollector(name, self.dtype or np.dtype(np.float32), wanted), self.limit
+        total = min(filter(None, [promised, self.limit]), default=None)
+        with progress_bar(self.progress, "Loading", total, "rows") as bar:
+            for keys, values in blocks:
+                keys = keys[:left] if isinstance(keys, list) else keys
+                collector.add(self.decoder.decode(keys, name), values[:left])
+                bar.update(len(values[:left]))
+                if left is not None and (left := left - len(values)) <= 0:
+                    break
+        self.decoder.report(name)
+        collector.report()
+        return Loaded(kind, list(collector.rows), collector.matrix(), rows=collector.rows)
 
 
 def _select(
@@ -106,58 +164,8 @@ def _select(
             keys = keys.unpack(limit)
         else:
             stop = len(keys) if limit is None else limit
-            rows = sorted(row for row in map(keys.get, wanted) if row is not None and row < stop)
+            found = {keys.get(str(key) if keys.get(key) is None else key) for key in wanted}
+            rows = sorted(row for row in found if row is not None and row < stop)
             keys = [keys[row] for row in rows]
         vectors, counts = vectors[rows], None if counts is None else counts[rows]
     return Loaded("native", keys, vectors if dtype is None else converted(vectors, dtype), counts)
-
-
-def _as_utf8(source: Source, encoding: str) -> pieces.Read:
-    with read_errors(source.name):
-        if container.looks_native(source.stream.peek(16)):
-            return source.read
-    text = decoded(source.stream, encoding, newline="")
-    return read_errors(source.name)(lambda size: text.read(size).encode())
-
-
-class _KeyDecoder:
-    def __init__(self, encoding: str, errors: str) -> None:
-        encoding, self._errors = check_encoding(encoding), check_errors(errors)
-        # UTF-16 and UTF-32 spell the numbers differently too, so the whole file is recoded.
-        self.wide = b"0 \n" not in "0 \n".encode(encoding)
-        self._encoding = "utf-8" if self.wide else encoding
-        self._invalid = 0
-        self._first = b""
-
-    def decode(self, keys: bytes, name: str) -> list[str]:
-        try:
-            words = keys.decode(self._encoding).split("\n")
-            if len(words) == keys.count(b"\n") + 1:
-                return words[:-1]
-        except UnicodeError:
-            pass
-        return [self._decode_one(key, name) for key in keys.split(b"\n")[:-1]]
-
-    def _decode_one(self, key: bytes, name: str) -> str:
-        try:
-            return key.decode(self._encoding)
-        except UnicodeError:
-            self._invalid += 1
-            self._first = self._first or key[:40]
-        try:
-            return key.decode(self._encoding, self._errors)
-        except UnicodeError as error:
-            raise BadValue(
-                f"the key {key[:40]!r} in {name} is not valid {self._encoding}; give the file's "
-                "encoding=, or unicode_errors='surrogateescape' to keep such keys as they are"
-            ) from error
-
-    def report(self, name: str) -> None:
-        if self._invalid and self._errors == "surrogateescape":
-            warnings.warn(
-                f"{name} has {self._invalid:,} key(s) that are not valid {self._encoding}, such as "
-                f"{self._first!r}; their bytes are kept, but if the file has another encoding, "
-                "give encoding= (--encoding)",
-                UndecodedKeys,
-                stacklevel=3,
-            )

@@ -16,28 +16,55 @@ from wordvec._native.formats import print_rows
 from wordvec.base import machine
 from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, warn
 from wordvec.formats import native
+from wordvec.formats.arrays import write_npz, write_parquet
+from wordvec.formats.dialects import FORMULA
 from wordvec.formats.precision import converted
+from wordvec.formats.projector import labels_path as labels_path
 from wordvec.io import container
 from wordvec.io.atomic import atomic_write, check_writable
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import open_output, plain_name
 
-FORMATS = ("native", "binary", "text", "glove", "projector")
+FORMATS = ("native", "binary", "text", "glove", "projector", "csv", "parquet", "npz")
 
-_ENDINGS = {".bin": "binary", ".txt": "text", ".vec": "text", ".tsv": "projector"}
+_EXTENSIONS = {
+    ".bin": "binary", ".txt": "text", ".vec": "text", ".tsv": "projector", ".csv": "csv",
+    ".parquet": "parquet", ".npz": "npz",
+}  # fmt: skip
+_NUMPY = "numpy.save(path, wv.vectors), or wv.save() to a name ending in .npz"
+_TORCH = "torch.save(torch.tensor(wv.vectors), path)"
+_FOREIGN = {".npy": _NUMPY, ".pt": _TORCH, ".pth": _TORCH}
 _BLOCK_CELLS = 1 << 17
 _MAX_PRINTERS = 4  # more would only wait for the disk
 
-# Of the surrogates, only those that stand for undecodable bytes can be written.
-_UNFIT_FOR_ROW = re.compile("[ \t\r\n\ud800-\udc7f\udd00-\udfff]")
-_UNFIT_FOR_LABEL = re.compile("[\t\r\n\ud800-\udc7f\udd00-\udfff]")
+# What each format cannot hold in a key. Surrogates that stand for undecodable bytes can be text.
+_SURROGATES = "\ud800-\udc7f\udd00-\udfff"
+_UNFIT = {
+    "projector": ("the projector's labels", re.compile(f"[\t\r\n{_SURROGATES}]")),
+    "csv": ("a CSV file", re.compile(f"[\r{_SURROGATES}]")),
+    "parquet": ("a Parquet file", re.compile("[\ud800-\udfff]")),
+    "npz": ("a NumPy archive", re.compile("\0")),
+}
+_UNFIT_FOR_ROW = "a word2vec file", re.compile(f"[ \t\r\n{_SURROGATES}]")
+# The projector skips a label that JavaScript's trim() empties.
+_BLANK_LABEL = re.compile(r"[\s\ufeff]*")
 
 
 def format_for(path: StrPath) -> str:
-    """The format that a name's ending asks for, compression aside."""
-    return _ENDINGS.get(plain_name(path).suffix.lower(), "native")
+    """The format that a file extension asks for, compression aside."""
+    return _EXTENSIONS.get(plain_name(path).suffix.lower(), "native")
+
+
+def warn_of_foreign_name(path: StrPath) -> None:
+    """Warn if a native file was given a name by which another program would try to open it."""
+    ending = plain_name(path).suffix.lower()
+    if ending in _FOREIGN:
+        warn(
+            f"{path} is a native wordvec file, which only wordvec loads; "
+            f"for a real {ending} file, use {_FOREIGN[ending]}"
+        )
 
 
 def check_keys(keys: Iterable[Key], path: StrPath) -> None:
@@ -49,10 +76,11 @@ def check_keys(keys: Iterable[Key], path: StrPath) -> None:
 def _spelled(keys: Sequence[Key], kind: str) -> Sequence[str]:
     """The keys as strings that will each come back from the file as one distinct key."""
     names = list(map(str, keys))
-    unfit = _UNFIT_FOR_LABEL if kind == "projector" else _UNFIT_FOR_ROW
+    target, unfit = _UNFIT.get(kind, _UNFIT_FOR_ROW)
     cure = "rename it, or save as .wordvec, which holds any key"
-    target = "the projector's labels" if kind == "projector" else "a word2vec file"
-    blank = [name for name in names if not name.strip(" ")]
+    blank = [""] if kind not in _UNFIT and "" in names else []
+    if kind == "projector":
+        blank = list(filter(_BLANK_LABEL.fullmatch, names))
     if blank or unfit.search("".join(names)):
         name = next(filter(unfit.search, names), None) or blank[0]
         problem = f"holds {found[0]!r}" if (found := unfit.search(name)) else "is blank"
@@ -67,7 +95,17 @@ def _lines(names: Sequence[str]) -> bytes:
     return "\n".join([*names, ""]).encode("utf-8", "surrogateescape")
 
 
+def _cell(name: str) -> str:
+    """A key in CSV. An apostrophe keeps a spreadsheet from running it as a formula."""
+    name = f"'{name}" if FORMULA.match(name) else name
+    return '"{}"'.format(name.replace('"', '""')) if re.search(r'[",\s]|^$', name) else name
+
+
 def _printed(style: str, names: Sequence[str], vectors: NDArray[Any]) -> bytes | memoryview:
+    if style == "csv":
+        numbers = bytes(_printed("short", [""] * len(names), vectors)).replace(b" ", b",")
+        cells = (_cell(name).encode("utf-8", "surrogateescape") for name in names)
+        return b"".join(map(bytes.__add__, cells, numbers.splitlines(keepends=True)))
     if style == "short" and vectors.dtype == np.float64:
         rows = zip(names, vectors.tolist(), strict=True)
         return _lines([" ".join([name, *map(repr, row)]) for name, row in rows])
@@ -125,11 +163,6 @@ def write_counts(
         file.write(_lines([f"{name} {count}" for name, count in rows]))
 
 
-def labels_path(path: StrPath) -> Path:
-    """Where the projector's second file goes: beside the first."""
-    return Path(path).with_name(f"{plain_name(path).stem}_metadata.tsv")
-
-
 def write_projector(
     path: StrPath, keys: Sequence[Key], vectors: NDArray[Any], *, progress: bool = False
 ) -> None:
@@ -140,6 +173,30 @@ def write_projector(
         labels.write(_lines(names))
         labels.flush()  # a full disk shows before either file is replaced
         _write_rows(file, "tabs", names, vectors, progress)
+
+
+def write_vectors(
+    path: StrPath, kind: str, keys: Sequence[Key], vectors: NDArray[Any], progress: bool
+) -> None:
+    """Write any of the formats but the native one."""
+    if kind == "projector":
+        return write_projector(path, keys, vectors, progress=progress)
+    if kind not in _UNFIT:
+        binary, header = kind == "binary", kind != "glove"
+        return write_word2vec(path, keys, vectors, binary=binary, header=header, progress=progress)
+    names = _spelled(keys, kind)
+    with open_output(path) as file:
+        if kind == "csv":
+            file.write(_lines([",".join(["key", *(f"dim_{n}" for n in range(vectors.shape[1]))])]))
+            return _write_rows(file, "csv", names, vectors, progress)
+        ids = all(isinstance(key, int) and abs(key) < 2**63 for key in keys)
+        write = write_parquet if kind == "parquet" else write_npz
+        if plain_name(path) == Path(path):
+            return write(file, keys if ids else names, vectors)
+        with tempfile.TemporaryFile() as plain:  # a compressed stream cannot seek
+            write(plain, keys if ids else names, vectors)
+            plain.seek(0)
+            return shutil.copyfileobj(plain, file)
 
 
 def write_native(path: StrPath, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -54,6 +54,7 @@ def _snapshot(wv: Keyed) -> tuple[list[Any], NDArray[Any], NDArray[np.int64]]:
 
 def save(wv: Keyed, path: StrPath, kind: str | None, dtype: DTypeLike | None, bar: bool) -> None:
     path = given_path(path)
+    by_name = not kind
     kind = checks.choice("format", kind or writing.format_for(path), writing.FORMATS)
     if kind == "native":
         arrays = to_arrays(wv)
@@ -65,14 +66,14 @@ def save(wv: Keyed, path: StrPath, kind: str | None, dtype: DTypeLike | None, ba
             arrays["vectors"] = wv.storage.view
         if dtype is not None:
             arrays["vectors"] = converted(arrays["vectors"], float_type(dtype))
-        return writing.write_native(path, arrays)
+        writing.write_native(path, arrays)
+        if by_name:
+            writing.warn_of_foreign_name(path)
+        return
     if dtype is not None:
         raise BadValue(f"only a native file has a dtype, not the {kind} format; use .wordvec")
     keys, vectors, _ = _snapshot(wv)
-    if kind == "projector":
-        return writing.write_projector(path, keys, vectors, progress=bar)
-    binary, header = kind == "binary", kind != "glove"
-    return writing.write_word2vec(path, keys, vectors, binary=binary, header=header, progress=bar)
+    writing.write_vectors(path, kind, keys, vectors, bar)
 
 
 def save_by_frequency(

@@ -1,7 +1,7 @@
 """KeyedVectors: a vocabulary and a storage, behind gensim's methods."""
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -222,17 +222,56 @@ class KeyedVectors:
         words: Iterable[Key] | None = None,
         member: str | None = None,
         encoding: str = "utf-8",
+        errors: str = "surrogateescape",
         dtype: DTypeLike | None = None,
+        separator: str | None = None,
+        header: int | None = None,
+        columns: int | str | Sequence[int | str] | None = None,
         progress: bool = False,
     ) -> Self:
-        """Open word2vec text or binary, GloVe text, .vec or a native file, plain or compressed.
+        """Open a vector file, whose format and compression are told from its content.
 
-        Takes the file's first `limit` rows, and of those the keys in `words`. `member` picks one
-        file of a zip. A native file is mapped and never changed; `mmap="r"` makes it read-only.
+        Parameters
+        ----------
+        path : str or Path
+            A native, word2vec, GloVe, .vec, CSV, TSV, Parquet, .npz or projector file.
+        mmap : {None, "r", "c"}, default None
+            A native file is always mapped, and never changed. "r" makes the matrix read-only.
+        limit : int, optional
+            Read only the file's first `limit` rows.
+        words : collection of keys, optional
+            Keep only these keys, in the file's order. 7 also finds the key "7".
+        member : str, optional
+            The file to read in a zip of several.
+        encoding : str, default "utf-8"
+            The encoding of the keys.
+        errors : str, default "surrogateescape"
+            What to do with keys that do not decode, as in `open`. The default keeps their bytes.
+        dtype : {"float16", "float32", "float64"}, optional
+            By default float32, or what a native file holds.
+        separator : str, optional
+            The character that follows each key. Detected by default.
+        header : int or bool, optional
+            How many lines stand above the rows. Detected by default.
+        columns : int or list, optional
+            The count of numbers in a vector; or the names or positions of a table's columns,
+            the key's first and then, unless they are all that follow it, the vector's.
+        progress : bool, default False
+            Show a progress bar.
+
+        Examples
+        --------
+        >>> from pathlib import Path
+        >>> _ = Path("pets.csv").write_text("word,x,y\\ncat,0.5,1.5\\ndog,1.0,2.5\\n")
+        >>> KeyedVectors.load("pets.csv")["dog"].tolist()
+        [1.0, 2.5]
         """
         checks.choice("mmap", mmap, (None, "r", "c"))
-        chosen = {"limit": limit, "words": words, "member": member, "encoding": encoding}
-        parts = files.load(path, **chosen, dtype=dtype, writable=mmap != "r", progress=progress)
+        parts = files.load(
+            path, limit=limit, words=words, member=member, encoding=encoding, errors=errors,
+            dtype=dtype, separator=separator, header=header, columns=columns,
+            writable=mmap != "r", progress=progress,
+        )  # fmt: skip
         return cls.from_parts(*parts)
 
     @classmethod
@@ -248,7 +287,7 @@ class KeyedVectors:
         no_header: bool = False,
     ) -> Self:
         """load(), by gensim's name. `fvocab` is a file of counts. `binary` is never needed."""
-        text = {"encoding": encoding, "errors": unicode_errors, "no_header": no_header}
+        text = {"encoding": encoding, "errors": unicode_errors, "header": 0 if no_header else None}
         vocabulary, storage = files.load(fname, **text, limit=limit or None, dtype=datatype)
         if fvocab is not None:
             vocabulary.counts = counts_of(vocabulary.keys, fvocab, encoding, unicode_errors)
@@ -262,11 +301,20 @@ class KeyedVectors:
         dtype: DTypeLike | None = None,
         progress: bool = False,
     ) -> None:
-        """Write atomically, as "native", "binary", "text", "glove" or "projector".
+        """Write the vectors to a file, atomically.
 
-        Without `format` the ending decides: .bin is binary, .txt and .vec text, .tsv the
-        projector's pair, and any other native. A further .gz, .bz2, .xz, .zst or .zip compresses.
-        `dtype="float16"` halves a native file.
+        Parameters
+        ----------
+        path : str or Path
+            A further .gz, .bz2, .xz, .zst or .zip after its ending compresses the file.
+        format : str, optional
+            "native", "binary", "text", "glove", "projector", "csv", "parquet" or "npz". By
+            default the ending decides: .bin is binary, .txt and .vec text, .tsv the projector's
+            pair, .csv, .parquet and .npz themselves, and any other native.
+        dtype : {"float16", "float32", "float64"}, optional
+            The numbers of a native file. By default, those of the vectors.
+        progress : bool, default False
+            Show a progress bar.
         """
         files.save(self, path, format, dtype, progress)
 

@@ -14,9 +14,9 @@ from wordvec.base import checks
 from wordvec.base.keys import Key, key_list
 from wordvec.errors import warn
 from wordvec.formats import native
+from wordvec.formats.decoding import UndecodedKeys
 from wordvec.formats.native import PackedKeys
 from wordvec.formats.precision import converted, float_type
-from wordvec.formats.reading import UndecodedKeys
 from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import open_source
