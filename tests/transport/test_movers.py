@@ -14,6 +14,23 @@ CORPUS = [RANDOM.choice(WORDS, RANDOM.integers(1, 25), p=ZIPF).tolist() for _ in
 CORPUS += [[], ["w59"], CORPUS[3], CORPUS[3] * 2]
 
 
+def test_known_distances():
+    wv = KeyedVectors.from_arrays(list("pqrs"), np.array([[1.0, 0], [0, 2], [-3, 4], [1, 0]]))
+    assert wv.wmdistance(list("ppq"), list("qrx")) == pytest.approx(1.130129, abs=1e-6)
+    assert wv.wmdistance(list("ppq"), list("qr"), norm=False) == pytest.approx(3.201105, abs=1e-6)
+    assert wv.wmdistance(["p"], ["x"]) == wv.wmdistance([], []) == np.inf
+    assert wv.wmdistance(["p"], ["p", "p"]) == wv.wmdistance(["p"], ["s"]) == 0
+    with pytest.raises(WordvecError, match="split it"):
+        wv.wmdistance("p q", "q r")
+
+
+@pytest.mark.parametrize("norm", [True, False])
+def test_distances_are_gensims(norm):
+    theirs = WV.to_gensim()
+    for pair in zip(CORPUS[:30], CORPUS[-30:], strict=True):
+        assert WV.wmdistance(*pair, norm) == pytest.approx(theirs.wmdistance(*pair, norm), abs=1e-6)
+
+
 def test_scores_are_gensims():
     ours, theirs = WmdSimilarity(CORPUS[-40:], WV), Theirs(CORPUS[-40:], WV.to_gensim())
     for query in (CORPUS[0], CORPUS[1:3], np.array([5]), ["w59"]):

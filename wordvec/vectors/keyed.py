@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from wordvec.formats.precision import float_type
 from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 from wordvec.search.cosine import Floats
+from wordvec.transport.distance import word_movers_distance
 from wordvec.vectors import editing, files, lookup
 from wordvec.vectors.alignment import Alignment, align
 from wordvec.vectors.embedding import EmbeddingMatrix, embedding_matrix
@@ -376,6 +378,22 @@ class KeyedVectors:
             raise NoWords("one of the two lists is empty; give at least one key in each")
         first, second = (self.get_mean_vector(side, None, False, True) for side in sides)
         return np.float64(first @ second)
+
+    def wmdistance(
+        self, document1: Iterable[Key], document2: Iterable[Key], norm: bool = True
+    ) -> float:
+        """Word mover's distance: the least cost of moving one document's words onto another's.
+
+        It needs the `wmd` extra. To search many documents, use `DocumentIndex`.
+
+        Parameters
+        ----------
+        document1, document2 : list of tokens
+            Tokens without a vector are dropped. If a side has none left, the distance is inf.
+        norm : bool, default True
+            Scale the vectors to length 1. A move costs the Euclidean distance between two of them.
+        """
+        return word_movers_distance(partial(lookup.vectors_of, self), document1, document2, norm)
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Floats:
         """The cosine distance to each of `other_words` or, without them, to every key."""

@@ -22,7 +22,6 @@ _REPLACED = {
     "wv": "these are the vectors already, so leave out .wv",
     "intersect_word2vec_format": "give the model pretrained=",
     "vectors_lockf": "give the model freeze=",
-    "wmdistance": "use to_gensim().wmdistance()",
     "relative_cosine_similarity": "use to_gensim().relative_cosine_similarity()",
 }
 
