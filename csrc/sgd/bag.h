@@ -10,12 +10,13 @@
         WITH_CONSTANT(((width) - at) / WV_LANES, STRIP, strip, at, __VA_ARGS__);
 
 WV_INLINE void sum_strip(const int vectors, int at, const example *bag, float scale, float *hidden,
-                         float *error) {
+                         float *error, const float *fetch) {
     vec sums[STRIP] = {0};
     for (int c = 0; c < bag->count; c++)
         WV_UNROLLED for (int v = 0; v < vectors; v++) sums[v] +=
             vec_load(bag->inputs[c] + at + v * WV_LANES);
     WV_UNROLLED for (int v = 0; v < vectors; v++) {
+        prefetch_lines(fetch + at + v * WV_LANES, 1);
         vec_store(hidden + at + v * WV_LANES, sums[v] * vec_set(scale));
         vec_store(error + at + v * WV_LANES, vec_set(0));
     }
@@ -35,7 +36,8 @@ WV_INLINE void spread_strip(const int vectors, int at, const example *bag, float
 
 /* Sets w->hidden to `scale` times the sum of the rows, and w->error to zero. */
 static inline void bag_sum(worker *w, const example *bag, float scale) {
-    FOR_STRIPS(w->width, sum_strip, bag, scale, w->hidden, w->error)
+    const float *fetch = next_ahead(&w->ahead, w->hidden);
+    FOR_STRIPS(w->width, sum_strip, bag, scale, w->hidden, w->error, fetch)
 }
 
 /* Adds `scale` times w->error to each row. */

@@ -6,7 +6,7 @@
 
 /* The cold rows of a coming word's path. Each read depends on the one before, so each is started a
  * word earlier than the next. */
-WV_INLINE prefetches coming_nodes(const worker *w, const int32_t *centre, float **rows) {
+WV_INLINE void fetch_coming_nodes(worker *w, const int32_t *centre) {
     const wv_model *model = w->model;
     __builtin_prefetch(model->path_offsets + coming(centre, 6));
     const int64_t *later = model->path_offsets + coming(centre, 4);
@@ -15,8 +15,7 @@ WV_INLINE prefetches coming_nodes(const worker *w, const int32_t *centre, float 
     __builtin_prefetch(model->path_bits + later[0]);
     int64_t end = model->path_offsets[coming(centre, 2) + 1];
     for (int k = 0; k < COLD_NODES; k++)
-        rows[k] = row_of(&w->nodes, model->path_nodes[end > k ? end - 1 - k : 0]);
-    return (prefetches){rows, COLD_NODES};
+        fetch_later(&w->ahead, row_of(&w->nodes, model->path_nodes[end > k ? end - 1 - k : 0]));
 }
 
 static void learn_hierarchical(worker *w, const example *p) {
@@ -28,7 +27,7 @@ static void learn_hierarchical(worker *w, const example *p) {
     const int32_t *path = model->path_nodes + first;
     const uint8_t *bits = model->path_bits + first;
     const row_set nodes = w->nodes;
-    float **rows = w->targets, *sign = w->signs, *cold[COLD_NODES];
+    float **rows = w->targets, *sign = w->signs;
     for (int d = 0; d < length; sign += SLOT) {
         memset(sign, 0, SLOT * sizeof *sign);
         for (int k = 0; k < GROUP && d < length; k++, d++) {
@@ -36,11 +35,14 @@ static void learn_hierarchical(worker *w, const example *p) {
             sign[k] = (const float[]){1, -1}[bits[d]];
         }
     }
+    fetch_coming_nodes(w, p->target);
     /* The original skips a saturated node even when it is wrong. A model may lower that limit. */
-    target_rows targets = {rows,           length,      w->signs,
-                           w->lowest_node, nodes.learn, coming_nodes(w, p->target, cold)};
+    target_rows targets = {rows, length, w->signs, w->lowest_node, nodes.learn};
     if (p->count == 1)
-        logistic_step(w, p->inputs, p->learners, 1, &targets);
+        logistic_step(w, p->inputs, p->learners, 1, &targets, false);
     else
-        logistic_steps(w, p, &targets);
+        for (int c = 0; c < p->count; c += BLOCK) {
+            int count = p->count - c < BLOCK ? p->count - c : BLOCK;
+            logistic_step(w, p->inputs + c, p->learners + c, count, &targets, false);
+        }
 }

@@ -1,23 +1,35 @@
-/* Negative sampling: tell the centre word (label 1) from words drawn from the noise (label 0). */
+/* Negative sampling: tell the centre word (label 1) from words drawn from the noise (label 0).
+ *
+ * A fresh negative's row comes from memory, so each is used several times while it is in cache.
+ * Steps take their negatives from a ring of `spacing` sets, in turn. Every `reuse` steps, the set
+ * whose turn it is gives way to a fresh one. The two numbers are coprime, so each set serves
+ * `reuse` times. That does not depend on its words, so negatives keep their distribution.
+ */
 #pragma once
 #include "sgd/step.h"
 
-WV_INLINE void draw_noise(worker *w, float **rows, int count) {
-    const wv_alias *table = w->model->noise;
-    const row_set outputs = w->outputs;
-    int32_t entries = w->model->noise_entries;
-    wv_random draws = w->noise_draws;
-    for (int k = 0; k < count; k++)
-        rows[k] = row_of(&outputs, wv_alias_draw(table, entries, wv_random_next(&draws)));
-    w->noise_draws = draws;
+WV_INLINE int32_t draw_negative(worker *w) {
+    uint64_t bits = wv_random_next(&w->noise_draws);
+    return (int32_t)wv_alias_draw(w->model->noise, w->model->noise_entries, bits);
 }
 
-/* The queue always holds NOISE_AHEAD negatives, after one used entry. */
+WV_INLINE void draw_fresh(worker *w, int negative) {
+    for (int k = 0; k < negative; k++)
+        fetch_later(&w->ahead, w->ring.fresh[k] = row_of(&w->outputs, draw_negative(w)));
+}
+
 static void noise_restart(worker *w, wv_random draws) {
+    const wv_model *model = w->model;
     w->noise_draws = draws;
-    w->used_noise = w->noise;
-    draw_noise(w, w->noise + 1, NOISE_AHEAD);
-    for (int k = 0; k <= w->model->negative; k++)
+    if (model->rolling) {
+        for (int n = model->fresh; n < model->rolling + 2 * model->fresh; n++)
+            w->rolling[n] = draw_negative(w);
+        return;
+    }
+    w->ring.place = w->ring.uses_left = 0;
+    w->ring.empty = model->spacing;
+    draw_fresh(w, model->negative);
+    for (int k = 0; k <= model->negative; k++)
         w->noise_signs[slot_index(k)] = k ? -1 : 1;
 }
 
@@ -30,41 +42,46 @@ static const float *signs_without_centre(worker *w, float *const *targets, int c
     return w->signs;
 }
 
-/* The centre's row, which takes the used entry's place in the queue, and the next negatives. */
+/* The centre's row, and the ring's next set of negatives. */
 WV_INLINE target_rows next_targets(worker *w, float *centre, int negative) {
-    float **rows = w->used_noise;
-    if (rows > w->noise + NOISE_QUEUE)
-        rows = memmove(w->noise, rows, (1 + NOISE_AHEAD) * sizeof *rows);
-    w->used_noise = rows + negative;
+    negative_ring *ring = &w->ring;
+    float **rows = ring->sets + ring->place * (negative + 1);
+    ring->place = ring->place + 1 < w->model->spacing ? ring->place + 1 : 0;
+    if (--ring->uses_left <= 0) {
+        memcpy(rows + 1, ring->fresh, (size_t)negative * sizeof *rows);
+        draw_fresh(w, negative);
+        ring->empty -= ring->empty > 0;
+        ring->uses_left = ring->empty ? 1 : w->model->reuse;
+    }
     rows[0] = centre;
-    draw_noise(w, rows + 1 + NOISE_AHEAD, negative);
-    target_rows targets = {rows,      negative + 1,     w->noise_signs,
-                           -INFINITY, w->outputs.learn, {rows + 1 + NOISE_FETCH, negative}};
+    target_rows targets = {rows, negative + 1, w->noise_signs, -INFINITY, w->outputs.learn};
     for (int k = 1; k <= negative; k++)
         if (__builtin_expect(rows[k] == centre, 0))
             targets.signs = signs_without_centre(w, rows, negative + 1);
     return targets;
 }
 
-WV_INLINE void learn_each(worker *w, const example *p, float *centre, int negative) {
-    for (int c = 0; c < p->count; c++) {
-        target_rows targets = next_targets(w, centre, negative);
-        logistic_step(w, p->inputs + c, p->learners + c, 1, &targets);
-    }
-}
-
+/* Shared negatives sum the steps of a block of inputs, which can overshoot, most of all where rows
+ * repeat. So from the first block whose sum is large, each input takes a step of its own. */
 WV_INLINE void learn_with(worker *w, const example *p, int negative) {
     float *centre = row_of(&w->outputs, *p->target);
+    int c = 0;
     if (w->model->shared_negatives && p->count > 1) {
         target_rows targets = next_targets(w, centre, negative);
-        logistic_steps(w, p, &targets);
-    } else {
-        learn_each(w, p, centre, negative);
+        for (; c < p->count; c += BLOCK) {
+            int count = p->count - c < BLOCK ? p->count - c : BLOCK;
+            if (!logistic_step(w, p->inputs + c, p->learners + c, count, &targets, true))
+                break;
+        }
+    }
+    for (; c < p->count; c++) {
+        target_rows targets = next_targets(w, centre, negative);
+        logistic_step(w, p->inputs + c, p->learners + c, 1, &targets, w->model->shared_negatives);
     }
 }
 
 static void learn_negative(worker *w, const example *p) {
-    prefetch_row(row_of(&w->outputs, coming(p->target, 3)), w->width);
+    fetch_later(&w->ahead, row_of(&w->outputs, coming(p->target, 4)));
     if (w->model->negative == GROUP - 1) /* the default: as a constant, its loops vanish */
         learn_with(w, p, GROUP - 1);
     else

@@ -2,13 +2,17 @@
  * once, and stalls on a longer burst, so the tiles ask for coming rows a line at a time as they
  * work. */
 #pragma once
+#include <stdbool.h>
+
 #include "simd/vector.h"
 
-#define LINE 16 /* floats in a cache line */
+#define LINE 16    /* floats in a cache line */
+#define WAITING 64 /* rows in the queue */
 
+/* A queue of rows to prefetch. If it overflows, some are never asked for. */
 typedef struct {
-    float *const *rows;
-    int count;
+    const float *rows[WAITING];
+    uint64_t added, taken;
 } prefetches;
 
 WV_INLINE void prefetch_lines(const float *from, const int lines) {
@@ -29,15 +33,22 @@ WV_INLINE void prefetch_row(const float *row, int width) {
     prefetch_lines(last_four, 4);
 }
 
-/* The next row to prefetch, or else one that is in cache anyway. */
-WV_INLINE const float *next_ahead(prefetches *ahead, const float *cached) {
-    if (ahead->count <= 0)
-        return cached;
-    ahead->count--;
-    return *ahead->rows++;
+WV_INLINE void fetch_later(prefetches *ahead, const float *row) {
+    ahead->rows[ahead->added++ % WAITING] = row;
 }
 
-WV_INLINE void prefetch_rest(prefetches *ahead, int width) {
-    for (; ahead->count > 0; ahead->count--)
-        prefetch_row(*ahead->rows++, width);
+/* The next row to prefetch, or else one that is in cache anyway. */
+WV_INLINE const float *next_ahead(prefetches *ahead, const float *cached) {
+    bool any = ahead->taken < ahead->added;
+    const float *row = ahead->rows[ahead->taken % WAITING];
+    ahead->taken += any;
+    return any ? row : cached;
+}
+
+/* Keeps the queue from falling more than `most` rows behind. */
+WV_INLINE void catch_up(prefetches *ahead, uint64_t most, int width) {
+    if (ahead->added - ahead->taken > WAITING)
+        ahead->taken = ahead->added - WAITING;
+    while (ahead->added - ahead->taken > most)
+        prefetch_row(ahead->rows[ahead->taken++ % WAITING], width);
 }

@@ -20,6 +20,7 @@ static void merge_tier(const worker *w, int tier) {
 /* A model calls this after each centre word, or whatever it has in place of one. */
 WV_INLINE void centre_done(worker *w, int predictions) {
     w->tally.predictions += predictions;
+    catch_up(&w->ahead, 12, w->width);
     int tier = __builtin_ctzll(++w->centres | 1u << (WV_TIERS - 1));
     if (tier >= w->first_tier)
         merge_tier(w, tier);

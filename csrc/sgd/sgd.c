@@ -36,7 +36,7 @@ void wv_randomize(float *matrix, int64_t first, int64_t stop, int32_t size, int3
         wv_random random = wv_random_stream(~seed, (uint64_t)row); /* apart from the epochs' */
         for (int32_t i = 0; i < size; i++) {
             float uniform = (float)(int32_t)(wv_random_next(&random) >> 40) * 0x1p-24f;
-            matrix[(row - first) * stride + i] = (uniform - 0.5f) / (float)size;
+            matrix[(row - first) * stride + i] = (2 * uniform - 1) / (float)size;
         }
     }
 }

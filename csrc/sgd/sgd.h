@@ -42,7 +42,9 @@ typedef struct {
     const int32_t *path_nodes;
     const uint8_t *path_bits;
     int32_t longest_path;
-    const void *own; /* whatever else the model needs to make its examples */
+    const void *own;        /* whatever else the model needs to make its examples */
+    int32_t reuse, spacing; /* of the ring of negatives, if negative > 0; see negative.h */
+    int32_t rolling, fresh; /* a batched step's negatives, and how many are new; or else 0 */
 } wv_model;
 
 typedef struct {
@@ -81,6 +83,6 @@ typedef void wv_sgd_work(void *call, int thread);
 wv_status wv_sgd_run(wv_sgd_work *work, const wv_model *model, const wv_pass *pass,
                      wv_tally *tally);
 
-/* The original's starting values, uniform within +-0.5 / size, of rows [first, stop). */
+/* Starting values, uniform within +-1 / size, of rows [first, stop). */
 void wv_randomize(float *matrix, int64_t first, int64_t stop, int32_t size, int32_t stride,
                   uint64_t seed);

@@ -40,7 +40,7 @@ static void learn_softmax(worker *w, const example *p) {
     int words = w->model->words;
     for (int j = 0; j < words; j++)
         w->targets[j] = row_of(&w->outputs, j);
-    const tile_job job = {w->targets, words, w->width, &(prefetches){0}};
+    const tile_job job = {w->targets, words, w->width, &w->ahead};
     for (int c = 0; c < p->count; c++) {
         score_targets(1, job, p->inputs + c, w->scores);
         w->softmax_loss += softmax_gradients(w, *p->target);

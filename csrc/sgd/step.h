@@ -12,13 +12,13 @@ typedef struct {
     const float *signs; /* in slots; this and `lowest` are as for logistic_gradient */
     float lowest;
     bool learn;
-    prefetches ahead; /* the rows of a later step */
 } target_rows;
 
-/* `count` is at most BLOCK. */
-WV_INLINE void logistic_step(worker *w, float *const *inputs, float *const *learners, int count,
-                             target_rows *targets) {
-    const tile_job job = {targets->rows, targets->count, w->width, &targets->ahead};
+/* `count` is at most BLOCK. If the gradients' sizes of a `bounded` step sum past MOST_STEP, those
+ * of one input are scaled down to it; with more inputs nothing is done, and the result is false. */
+WV_INLINE bool logistic_step(worker *w, float *const *inputs, float *const *learners, int count,
+                             const target_rows *targets, bool bounded) {
+    const tile_job job = {targets->rows, targets->count, w->width, &w->ahead};
     int pitch = slot_floats(job.count), c;
     float *const scores = w->scores, alpha = w->alpha;
     for (c = 0; c + 1 < count; c += 2)
@@ -27,10 +27,20 @@ WV_INLINE void logistic_step(worker *w, float *const *inputs, float *const *lear
         score_targets(1, job, inputs + c, scores + c * pitch);
 
     loss_sum loss = w->loss;
+    vec sizes = vec_set(0);
     for (int i = 0; i < pitch; i += WV_LANES) {
         vec sign = vec_load(targets->signs + i);
-        for (float *own = scores + i; own < scores + i + count * pitch; own += pitch)
-            vec_store(own, logistic_gradient(vec_load(own), sign, targets->lowest, alpha, &loss));
+        for (float *own = scores + i; own < scores + i + count * pitch; own += pitch) {
+            vec gradient = logistic_gradient(vec_load(own), sign, targets->lowest, alpha, &loss);
+            vec_store(own, gradient);
+            sizes += vec_abs(gradient);
+        }
+    }
+    if (bounded && __builtin_expect(vec_sum(sizes) > MOST_STEP, 0)) {
+        if (count > 1)
+            return false;
+        for (int i = 0; i < pitch; i += WV_LANES)
+            vec_store(scores + i, vec_load(scores + i) * vec_set(MOST_STEP / vec_sum(sizes)));
     }
     w->loss = loss;
     w->scored += count * job.count;
@@ -46,13 +56,5 @@ WV_INLINE void logistic_step(worker *w, float *const *inputs, float *const *lear
             update_targets(1, job, inputs + c, learners + c, w->spare, gradients);
         }
     }
-    prefetch_rest(job.ahead, job.width);
-}
-
-/* All of `p` against the same targets, a block at a time. */
-WV_INLINE void logistic_steps(worker *w, const example *p, target_rows *targets) {
-    for (int c = 0; c < p->count; c += BLOCK) {
-        int count = p->count - c < BLOCK ? p->count - c : BLOCK;
-        logistic_step(w, p->inputs + c, p->learners + c, count, targets);
-    }
+    return true;
 }

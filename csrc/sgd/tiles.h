@@ -4,8 +4,6 @@
  * values fill sixteen registers. A group's scores, signs or gradients take one SLOT of floats.
  */
 #pragma once
-#include <stdbool.h>
-
 #include "sgd/prefetch.h"
 
 #define GROUP 6
@@ -21,14 +19,12 @@ WV_INLINE int slot_index(int target) { return target / GROUP * SLOT + target % G
 WV_INLINE void score_tile(const int group, const int pair, float *const *inputs,
                           float *const *targets, int64_t width, float *scores, int pitch,
                           prefetches *ahead) {
-    const int fetched = pair == 1 ? 2 : 1;
-    const float *fetch[2];
-    WV_UNROLLED for (int f = 0; f < fetched; f++) fetch[f] = next_ahead(ahead, inputs[0]);
+    const float *fetch = next_ahead(ahead, inputs[0]);
     vec sums[2][GROUP] = {0};
     int64_t i = 0;
     do {
         vec input[2];
-        WV_UNROLLED for (int f = 0; f < fetched; f++) prefetch_lines(fetch[f] + i, 1);
+        prefetch_lines(fetch + i, 1);
         WV_UNROLLED for (int c = 0; c < pair; c++) input[c] = vec_load(inputs[c] + i);
         WV_UNROLLED for (int k = 0; k < group; k++) {
             vec target = vec_load_once(targets[k] + i);
@@ -48,9 +44,7 @@ WV_INLINE void score_tile(const int group, const int pair, float *const *inputs,
 WV_INLINE void update_tile(const int group, const int pair, float *const *inputs,
                            float *const *from, float *const *to, float *const *targets,
                            int64_t width, const float *gradients, int pitch, prefetches *ahead) {
-    const int fetched = pair == 1 ? 3 : 1;
-    const float *fetch[3];
-    WV_UNROLLED for (int f = 0; f < fetched; f++) fetch[f] = next_ahead(ahead, inputs[0]);
+    const float *fetch = next_ahead(ahead, inputs[0]);
     vec g[2][GROUP];
     float *rows[GROUP];
     const float *input_rows[2], *from_rows[2];
@@ -63,7 +57,7 @@ WV_INLINE void update_tile(const int group, const int pair, float *const *inputs
     int64_t i = 0;
     do {
         vec input[2], error[2];
-        WV_UNROLLED for (int f = 0; f < fetched; f++) prefetch_lines(fetch[f] + i, 1);
+        prefetch_lines(fetch + i, 1);
         WV_UNROLLED for (int c = 0; c < pair; c++) {
             input[c] = vec_load(input_rows[c] + i);
             error[c] = vec_load(from_rows[c] + i);

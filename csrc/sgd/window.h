@@ -6,7 +6,8 @@
 typedef struct {
     int centre, left, right;
     int line_start, line_end;
-    int lines; /* that have ended since the chunk's start */
+    int lines;   /* that have ended since the chunk's start */
+    int fetched; /* the first word whose input row has not been asked for */
 } window;
 
 /* Subsamples positions [start, stop), finds each kept word's input row, and puts `at` before the
@@ -19,29 +20,44 @@ static inline bool windows_open(worker *w, int64_t start, int64_t stop, window *
         w->contexts[j] = row_of(&inputs, coming(w->kept.rows, j));
         w->learners[j] = learner_of(w, &inputs, coming(w->kept.rows, j));
     }
-    *at = (window){.centre = w->kept.first - 1, .line_start = w->kept.before + 1};
+    *at = (window){
+        .centre = w->kept.first - 1, .line_start = w->kept.before + 1, .fetched = w->kept.first};
     return words >= 0;
 }
 
-/* Moves on to the next centre word, if there is one. As in the original, the radius is uniform in
- * 1 .. window, so nearer words count for more. */
-WV_INLINE bool next_window(worker *w, window *at) {
+/* Moves on to the next kept word, if there is one, and finds its line. */
+WV_INLINE bool next_centre(worker *w, window *at) {
     const int32_t *kept = w->kept.rows;
     for (;; at->line_start = at->centre + 1, at->lines++) {
         if (++at->centre >= w->kept.stop)
             return false;
-        prefetch_row(w->contexts[at->centre + LOOKAHEAD], w->inputs.width);
         if (kept[at->centre] != LINE_BREAK)
             break;
     }
     while (at->line_end < at->centre || kept[at->line_end] != LINE_BREAK)
         at->line_end++;
-    int centre = at->centre, radius = w->model->window;
+    int wanted = at->centre + LOOKAHEAD + w->model->reach;
+    for (; at->fetched < wanted && at->fetched < w->kept.after; at->fetched++)
+        fetch_later(&w->ahead, w->contexts[at->fetched]);
+    return true;
+}
+
+/* Takes in all of the line that lies within `radius` of the `count` words from the centre on. */
+WV_INLINE void window_span(window *at, int count, int radius) {
+    int left = at->centre - radius, right = at->centre + count + radius;
+    at->left = left > at->line_start ? left : at->line_start;
+    at->right = right < at->line_end ? right : at->line_end;
+}
+
+/* Moves on to the next centre word, if there is one. As in the original, the radius is uniform in
+ * 1 .. window, so nearer words count for more. */
+WV_INLINE bool next_window(worker *w, window *at) {
+    if (!next_centre(w, at))
+        return false;
+    int radius = w->model->window;
     if (w->model->shrink_windows)
         radius = 1 + (int)wv_random_below(&w->radius_draws, (uint64_t)radius);
-    radius = radius < w->model->reach ? radius : w->model->reach;
-    at->left = centre - radius > at->line_start ? centre - radius : at->line_start;
-    at->right = centre + radius < at->line_end ? centre + radius + 1 : at->line_end;
+    window_span(at, 1, radius < w->model->reach ? radius : w->model->reach);
     return true;
 }
 

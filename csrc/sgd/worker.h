@@ -7,10 +7,18 @@
 #include "sgd/subsample.h"
 #include "sgd/tiles.h"
 
-#define BLOCK 10        /* inputs whose scores are all taken before any update: a default window */
-#define NOISE_QUEUE 128 /* entries after which the queue of negatives moves back to its start */
-#define NOISE_AHEAD 15  /* negatives between a row's draw and its use */
-#define NOISE_FETCH 10  /* and between its prefetch and its use */
+#define BLOCK 10       /* inputs whose scores are all taken before any update: a default window */
+#define BATCH 4        /* inputs in one batched step */
+#define BAND 16        /* context words in one batched step, at most */
+#define MARKS 1024u    /* places in the hash of a band's words */
+#define MOST_STEP 0.5f /* the sum of the gradients' sizes that a row can safely take at once */
+
+/* See negative.h. */
+typedef struct {
+    float **sets;  /* [spacing, 1 + negative]: room for the centre's row, and then theirs */
+    float **fresh; /* drawn and prefetched, but not yet used */
+    int place, uses_left, empty;
+} negative_ring;
 
 /* What an objective learns from: vectors that predict a target. */
 typedef struct {
@@ -40,8 +48,11 @@ typedef struct {
     float *scores, *signs, *noise_signs;
     float *hidden, *error, *discarded, *spare[2]; /* a row each */
     wv_random keep_draws, radius_draws, noise_draws;
-    float **noise, **used_noise; /* a queue of the negatives' rows, and the last one used */
-    void *scratch;               /* the model's */
+    negative_ring ring;
+    int32_t *rolling;           /* a batch's negatives, and those of the next two steps */
+    uint8_t mark, marks[MARKS]; /* hashes of the words in a batch's band */
+    prefetches ahead;
+    void *scratch; /* the model's */
     char *memory;
 } worker;
 
@@ -56,6 +67,8 @@ static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
     const wv_model *model = w->model;
     int targets =
         model->negative + 1 > model->longest_path ? model->negative + 1 : model->longest_path;
+    if (model->rolling) /* a batch has BATCH values a target, and writes a vector past them */
+        targets += BATCH * (BAND + model->rolling) + WV_LANES;
     size_t used = 0, slots = (size_t)slot_floats(targets) * sizeof(float);
     size_t softmax_words = model->softmax ? (size_t)model->words : 0;
     size_t softmax_slots = (size_t)slot_floats((int)softmax_words) * sizeof(float);
@@ -70,8 +83,10 @@ static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
     w->kept.rows = carve(w, &used, kept * sizeof(int32_t));
     w->contexts = carve(w, &used, kept * sizeof(float *));
     w->learners = carve(w, &used, kept * sizeof(float *));
-    size_t queue = NOISE_QUEUE + 1 + NOISE_AHEAD + (size_t)model->negative;
-    w->noise = carve(w, &used, queue * sizeof(float *));
+    size_t set = (1 + (size_t)model->negative) * sizeof(float *);
+    w->ring.sets = carve(w, &used, (size_t)model->spacing * set);
+    w->ring.fresh = carve(w, &used, set);
+    w->rolling = carve(w, &used, (size_t)(model->rolling + 2 * model->fresh) * sizeof(int32_t));
     w->scratch = carve(w, &used, scratch_bytes);
     return used;
 }

@@ -22,3 +22,4 @@ WV_INLINE float vec_sum(vec a) {
 }
 
 WV_INLINE void vec_store_six_sums(float *to, const vec a[6]) { _mm256_storeu_ps(to, six_sums(a)); }
+WV_INLINE void vec_store_four_sums(float *to, const vec a[4]) { _mm_storeu_ps(to, four_sums(a)); }

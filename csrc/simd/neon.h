@@ -14,8 +14,12 @@ WV_INLINE vec vec_max(vec a, vec b) { return vmaxq_f32(a, b); }
 WV_INLINE vec vec_sqrt(vec a) { return vsqrtq_f32(a); }
 WV_INLINE float vec_sum(vec a) { return vaddvq_f32(a); }
 
+WV_INLINE void vec_store_four_sums(float *to, const vec a[4]) {
+    vst1q_f32(to, vpaddq_f32(vpaddq_f32(a[0], a[1]), vpaddq_f32(a[2], a[3])));
+}
+
 WV_INLINE void vec_store_six_sums(float *to, const vec a[6]) {
     vec last = vpaddq_f32(a[4], a[5]);
-    vst1q_f32(to, vpaddq_f32(vpaddq_f32(a[0], a[1]), vpaddq_f32(a[2], a[3])));
+    vec_store_four_sums(to, a);
     vst1q_f32(to + 4, vpaddq_f32(last, last));
 }

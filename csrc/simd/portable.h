@@ -24,3 +24,8 @@ WV_INLINE void vec_store_six_sums(float *to, const vec a[6]) {
     for (int k = 0; k < 8; k++)
         to[k] = k < 6 ? vec_sum(a[k]) : 0;
 }
+
+WV_INLINE void vec_store_four_sums(float *to, const vec a[4]) {
+    for (int k = 0; k < 4; k++)
+        to[k] = vec_sum(a[k]);
+}

@@ -12,6 +12,8 @@
  *   vec_store_six_sums(to, a)
  *                      to[k] = vec_sum(a[k]) for k < 6; the rest of to[0, max(8, WV_LANES)) gets
  *                      zeros or copies of those
+ *   vec_store_four_sums(to, a)
+ *                      to[k] = vec_sum(a[k]) for k < 4, and nothing more
  */
 #pragma once
 #include <stdint.h>
@@ -60,6 +62,8 @@ WV_INLINE vec vec_load_once(const float *from) {
 WV_INLINE vec vec_select(ivec mask, vec yes, vec no) {
     return (vec)((mask & (ivec)yes) | (~mask & (ivec)no));
 }
+
+WV_INLINE vec vec_abs(vec value) { return (vec)((ivec)value & INT32_MAX); }
 
 WV_INLINE vec vec_clamp(vec value, float limit) {
     return vec_max(vec_set(-limit), vec_min(vec_set(limit), value));

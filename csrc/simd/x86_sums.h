@@ -1,4 +1,4 @@
-/* The part of vec_store_six_sums that AVX2 and AVX-512 share. */
+/* The sums of lanes that AVX2 and AVX-512 share. */
 #pragma once
 #include <immintrin.h>
 
@@ -12,4 +12,9 @@ WV_INLINE __m256 six_sums(const __m256 a[6]) {
     __m256 last = add_neighbours(a[4], a[5]);
     last = add_neighbours(last, last);
     return _mm256_blend_ps(first, last, 0xF0) + _mm256_permute2f128_ps(first, last, 0x21);
+}
+
+WV_INLINE __m128 four_sums(const __m256 a[4]) {
+    __m256 halves = add_neighbours(add_neighbours(a[0], a[1]), add_neighbours(a[2], a[3]));
+    return _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1);
 }

@@ -27,8 +27,9 @@ static void *array(void) {
 int main(void) {
     wv_model model = {0};
     wv_pass pass = {.threads = 1, .seconds = 1e9};
-    int32_t *numbers[] = {&model.words, &model.negative,     &model.window,
-                          &model.reach, &model.longest_path, &model.noise_entries};
+    int32_t *numbers[] = {&model.words,        &model.negative,      &model.window, &model.reach,
+                          &model.longest_path, &model.noise_entries, &model.reuse,  &model.spacing,
+                          &model.rolling,      &model.fresh};
     bool *switches[] = {&model.skipgram, &model.softmax, &model.shared_negatives,
                         &model.shrink_windows, &model.cbow_mean};
     for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)

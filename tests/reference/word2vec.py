@@ -1,11 +1,14 @@
 """The word2vec kernels in plain float64 NumPy, with the same random draws. It runs a Plan."""
 
+from itertools import count, islice
+
 import numpy as np
 
 LINE_END = 2**32 - 1
 MASK = 2**64 - 1
 GAMMA = 0x9E3779B97F4A7C15
 BLOCK = 10
+MOST_STEP = 0.5
 
 
 def mix(x):
@@ -32,6 +35,15 @@ def noise_word(table, bits):
     return first + (bits % 2**32 * length >> 32)
 
 
+def ring(noise, negative, reuse):
+    """Each step's negatives: the sets fill one by one, and then every `uses`-th step renews one."""
+    sets = {}
+    for step in count():
+        if step < reuse.spacing or (step + 1 - reuse.spacing) % reuse.uses == 0:
+            sets[step % reuse.spacing] = list(islice(noise, negative))
+        yield sets[step % reuse.spacing]
+
+
 class Trainer:
     def __init__(self, plan):
         self.plan, self.tables, self.mode = plan, plan.tables, plan.tables.settings
@@ -48,15 +60,22 @@ class Trainer:
         for start in range(0, len(plan.ids), plan.chunk):
             middle = (start + min(start + plan.chunk, len(plan.ids))) / 2
             self.alpha = np.interp(middle, [0, len(plan.ids)], plan.alpha)
-            radii, self.noise = draws(seed, 2 * start + 1), draws(seed, 2 * start + 2)
-            for line in lines:
-                for at, (position, _) in enumerate(line):
-                    if start <= position < start + plan.chunk:
-                        radius = self.mode.window or plan.reach
-                        if self.mode.shrink_windows and self.mode.window:
-                            radius = 1 + (next(radii) * radius >> 64)
-                        self.train_window([row for _, row in line], at, radius)
+            self.train_chunk(lines, seed, start)
         return self
+
+    def noise(self, seed, start):
+        return (noise_word(self.tables.noise, bits) for bits in draws(seed, 2 * start + 2))
+
+    def train_chunk(self, lines, seed, start):
+        radii = draws(seed, 2 * start + 1)
+        self.negatives = ring(self.noise(seed, start), self.tables.negative, self.tables.reuse)
+        for line in lines:
+            for at, (position, _) in enumerate(line):
+                if start <= position < start + self.plan.chunk:
+                    radius = self.mode.window or self.plan.reach
+                    if self.mode.shrink_windows and self.mode.window:
+                        radius = 1 + (next(radii) * radius >> 64)
+                    self.train_window([row for _, row in line], at, radius)
 
     def kept_lines(self, chances):
         lines = [[]]
@@ -101,25 +120,35 @@ class Trainer:
         if self.mode.softmax:
             for hidden, learner in zip(inputs, learners, strict=True):
                 self.softmax(hidden, learner, centre)
-        elif self.tables.negative:
-            rows = None
-            for part in blocks if self.mode.shared_negatives else singles:
-                if rows is None or not self.mode.shared_negatives:
-                    drawn = [
-                        noise_word(self.tables.noise, next(self.noise))
-                        for _ in range(self.tables.negative)
-                    ]
-                    rows = [centre, *(row for row in drawn if row != centre)]
-                labels = np.array(rows) == centre
-                self.logistic(inputs[part], learners[part], self.outputs, rows, labels, -np.inf)
+        elif self.tables.negative and not self.mode.batched:
+            if self.mode.shared_negatives and len(inputs) > 1:
+                targets = self.next_targets(centre)
+                for part in blocks:
+                    step = np.abs(self.gradients(inputs[part], *targets)[0]).sum()
+                    if step > MOST_STEP and len(inputs[part]) > 1:
+                        break
+                    self.logistic(inputs[part], learners[part], *targets)
+                    del singles[:BLOCK]
+            for part in singles:
+                self.logistic(inputs[part], learners[part], *self.next_targets(centre))
+
+    def next_targets(self, centre):
+        rows = [centre, *(row for row in next(self.negatives) if row != centre)]
+        return self.outputs, rows, np.array(rows) == centre, -np.inf
+
+    def gradients(self, inputs, matrix, rows, labels, lowest):
+        """And the loss."""
+        scores = np.array(inputs) @ matrix[rows].T
+        agreement = np.where(labels, scores, -scores)
+        gradients = self.alpha * (labels - 1 / (1 + np.exp(-scores)))
+        return gradients * (lowest < agreement) * (agreement < 6), np.logaddexp(0, -agreement).sum()
 
     def logistic(self, inputs, learners, matrix, rows, labels, lowest):
         learn = (self.plan.nodes if matrix is self.nodes else self.plan.outputs).learn
-        scores = np.array(inputs) @ matrix[rows].T
-        agreement = np.where(labels, scores, -scores)
-        self.loss += np.logaddexp(0, -agreement).sum()
-        gradients = self.alpha * (labels - 1 / (1 + np.exp(-scores)))
-        gradients *= (lowest < agreement) & (agreement < 6)
+        gradients, loss = self.gradients(inputs, matrix, rows, labels, lowest)
+        self.loss += loss
+        if self.mode.shared_negatives and matrix is self.outputs:
+            gradients /= max(np.abs(gradients).sum() / MOST_STEP, 1)
         c = 0
         while c < len(inputs):  # two different words at a time, which shows where a target repeats
             pair = [c, c + 1] if c + 1 < len(inputs) and inputs[c] is not inputs[c + 1] else [c]

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.reference.batched import BatchedTrainer
 from tests.reference.word2vec import LINE_END, Trainer
 from wordvec import WordvecError
 from wordvec._native import word2vec as native
@@ -31,9 +32,9 @@ OBJECTIVES = {
     "softmax": {"softmax": True, "negative": 0},
 }
 MODES = [replace(DEFAULTS, sg=sg, **more) for sg in (True, False) for more in OBJECTIVES.values()]
-every_mode = pytest.mark.parametrize(
-    "mode", MODES, ids=[f"{kind}-{name}" for kind in ("skipgram", "cbow") for name in OBJECTIVES]
-)
+MODES += [replace(DEFAULTS, batched=True), replace(DEFAULTS, batched=True, hs=True)]
+NAMES = [f"{kind}-{name}" for kind in ("skipgram", "cbow") for name in OBJECTIVES]
+every_mode = pytest.mark.parametrize("mode", MODES, ids=[*NAMES, "batched", "batched-both"])
 
 
 Weights = namedtuple("Weights", "size inputs outputs nodes")
@@ -93,9 +94,11 @@ def plans(draw):
 def check_against_numpy(plan, run):
     matrices = [matrix.shared for matrix in plan[:4] if matrix]
     before = [matrix.copy() for matrix in matrices]
-    expected = Trainer(plan).run()
+    is_batched = plan.tables.settings.batched
+    expected = (BatchedTrainer if is_batched else Trainer)(plan).run()
     position, loss, predictions, words = run(plan)
-    assert (position, predictions, words) == (len(plan.ids), expected.predictions, expected.words)
+    assert (position, words) == (len(plan.ids), expected.words)
+    assert predictions == pytest.approx(expected.predictions, rel=0.01 * is_batched)  # rounded
     assert loss == pytest.approx(expected.loss, rel=1e-4, abs=1e-4)
     wanted = [m for m in (expected.inputs, expected.outputs, expected.nodes) if m is not None]
     for got, want, start in zip(matrices, wanted, before, strict=True):
@@ -111,6 +114,13 @@ def test_kernels_agree_with_numpy(cpu_family, plan):
     check_against_numpy(plan, native.train)
 
 
+@pytest.mark.parametrize("way", ["shared_negatives", "batched"])
+def test_bounded_steps_agree_with_numpy(cpu_family, way):
+    ids, lookup, counts = random_text(7, 40)
+    kernel = bind(random_weights(7, 20), counts, replace(DEFAULTS, negative=30, **{way: True}), 1)
+    check_against_numpy(kernel.plan(ids, lookup, 0, 40)._replace(alpha=(0.05, 0.05)), native.train)
+
+
 def run_in_c(command, family, plan):
     """The other side of tests/c/run_word2vec.c."""
     tables, mode = plan.tables, plan.tables.settings
@@ -118,7 +128,7 @@ def run_in_c(command, family, plan):
     matrices = [operand and operand.shared for operand in operands]
     numbers = [
         tables.words, tables.negative, mode.window or plan.reach, plan.reach,
-        tables.longest_path, len(tables.noise) if tables.negative else 0,
+        tables.longest_path, len(tables.noise) if tables.negative else 0, *tables.reuse,
         mode.sg, mode.softmax, mode.shared_negatives, bool(mode.shrink_windows and mode.window),
         mode.cbow_mean, len(tables.keep) - 1, len(plan.ids), len(plan.lookup), plan.chunk,
         plan.seed, plan.epoch, machine.CPU_FAMILIES.index(family), tables.size,
@@ -258,6 +268,8 @@ def test_evaluation_changes_nothing_and_a_wild_rate_is_caught(mode):
     kernel, before = bind(weights, counts, mode, 2), repr(weights.inputs.tolist())
     assert kernel.evaluate(ids, lookup) == pytest.approx(kernel.evaluate(ids, lookup))
     assert repr(weights.inputs.tolist()) == before
+    if mode.batched or mode.shared_negatives:  # their steps are bounded at any rate
+        weights.inputs[3, 0] = np.inf
     with pytest.raises(FloatingPointError):
         kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(1000, 1000))
 
@@ -299,4 +311,4 @@ def test_starting_values_are_uniform_and_belong_to_their_rows():
     assert np.array_equal(grown[300:], whole[300:]) and not grown[:300].any()
     assert not whole[:, 50:].any()
     quantiles = np.quantile(whole[:, :50] * 50, [0, 0.25, 0.5, 0.75, 1])
-    np.testing.assert_allclose(quantiles, [-0.5, -0.25, 0, 0.25, 0.5], atol=0.01)
+    np.testing.assert_allclose(quantiles, [-1, -0.5, 0, 0.5, 1], atol=0.02)

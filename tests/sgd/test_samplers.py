@@ -14,6 +14,7 @@ from tests.sgd.test_kernel import DEFAULTS, Weights, bind
 from wordvec.base.rows import padded_zeros
 from wordvec.sgd.huffman import huffman_tree
 from wordvec.sgd.sampling import alias_table, noise_chances
+from wordvec.sgd.tables import reuse_for
 
 UNLIKELY = 1e-4
 
@@ -33,12 +34,16 @@ def net_targets(ids, counts, **options):
 
 
 @pytest.mark.parametrize("exponent", [0.75, 0, 1, -0.5])
-def test_negatives_follow_the_counts(exponent):
+@pytest.mark.parametrize("way", [{}, {"sg": False}, {"batched": True}], ids=str)
+def test_negatives_follow_the_counts(exponent, way):
     counts = np.r_[0, 3000 // np.arange(1, 400), 0, 17, 17]
-    uses, tally = net_targets(np.zeros(40_000), counts, window=1, ns_exponent=exponent)
+    uses, tally = net_targets(np.zeros(200_000), counts, window=1, ns_exponent=exponent, **way)
     assert uses[0] == tally.predictions and uses[-3] == 0
-    drawn, weights = -uses[counts > 0], counts[counts > 0] ** float(exponent)
-    assert drawn.sum() == 5 * tally.predictions
+    used, weights = -uses[counts > 0].astype(float), counts[counts > 0] ** float(exponent)
+    assert used.sum() == pytest.approx(5 * tally.predictions, rel=1e-3 if "batched" in way else 0)
+    reuse = reuse_for(replace(DEFAULTS, **way))
+    # A batched step stands for 8 predictions. What is tested is the draws, which are independent.
+    drawn = used / (8 * 5 / reuse.fresh if "batched" in way else reuse.uses)
     assert chisquare(drawn, weights / weights.sum() * drawn.sum()).pvalue > UNLIKELY
 
 

@@ -25,6 +25,7 @@ cdef extern from "sgd/sgd.h" nogil:
         bint skipgram, softmax, shared_negatives, shrink_windows, cbow_mean
         const uint32_t *keep
         uint32_t keep_last
+        int32_t reuse, spacing, rolling, fresh
         const void *own
         const wv_alias *noise
         const int64_t *path_offsets
@@ -119,6 +120,8 @@ cdef tuple run_plan(plan, wv_sgd_work *work, const void *own):
     if model.negative:
         model.noise = <wv_alias *>address(tables.noise, "uint32", 5 * len(tables.noise))
         model.noise_entries = len(tables.noise)
+        model.reuse, model.spacing, model.rolling, model.fresh = tables.reuse
+        assert model.reuse > 0 and model.spacing > 0 and 0 <= model.fresh <= model.rolling
     if tables.tree is not None:
         fill_matrix(&model.nodes, plan.nodes, tables.nodes, plan.threads)
         model.path_offsets = <int64_t *>address(tables.tree.offsets, "int64", model.words + 1)

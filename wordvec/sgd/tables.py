@@ -1,6 +1,7 @@
 """All that the kernels need whose cost grows with the vocabulary, made once for many calls."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,29 @@ class Settings:
     cbow_mean: bool
     sample: float  # always a share of the text
     ns_exponent: float
+    batched: bool = False
+
+
+class Reuse(NamedTuple):
+    """How drawn negatives are used again while their rows are in cache. By default they are not.
+
+    csrc/sgd/negative.h has the ring, and csrc/sgd/batched.h the rolling set.
+    """
+
+    uses: int = 1  # of each set of the ring; coprime with `spacing`
+    spacing: int = 1  # steps from one use of a set to the next
+    rolling: int = 0  # negatives of a batched step
+    fresh: int = 0  # of those, that the step before did not have
+
+
+def reuse_for(settings: Settings) -> Reuse:
+    if settings.batched:
+        fresh = max(-(-2 * settings.negative // 5), 2)  # so more negatives still mean less noise
+        return Reuse(rolling=7 * fresh, fresh=fresh)
+    if settings.shared_negatives:  # a whole window uses each already
+        return Reuse()
+    # CBOW's neighbouring steps have nearly one input, and must not have the same negatives too.
+    return Reuse(8, 7) if settings.sg else Reuse(8, 15)
 
 
 def context_words(settings: Settings, line_length: float = 101) -> float:
@@ -56,6 +80,7 @@ class Tables:
     ) -> None:
         self.settings, self.size, self.workers, self.words = settings, size, workers, len(counts)
         self.negative = 0 if settings.softmax else settings.negative
+        self.reuse = reuse_for(settings)
         self.keep_chances = sampling.keep_chances(counts, settings.sample)
         self.keep = sampling.keep_thresholds(self.keep_chances)
         self.noise = self._noise_chances = self.tree = None

@@ -3,8 +3,9 @@
 import hashlib
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +36,11 @@ def digest(arrays: Iterable[NDArray[Any]]) -> str:
     return hashed.hexdigest()
 
 
+def origin_of(arrays: Mapping[str, NDArray[Any]]) -> str:
+    """The digest of a model that has these arrays."""
+    return digest(arrays[name] for name in sorted(arrays))
+
+
 class Checkpoint:
     """The file of one run.
 
@@ -56,11 +62,14 @@ class Checkpoint:
         self._saved_at = time.monotonic()
 
     def resume(
-        self, kind: str, earlier_origin: str | None, restore: Callable[[container.Stored], None]
+        self,
+        kind: str,
+        other_origins: Iterable[str | None],
+        restore: Callable[[container.Stored], None],
     ) -> None:
         """Hand the file to `restore`, if there is one yet. One of another run is refused.
 
-        A model that was interrupted in a run, which set out from `earlier_origin`, may take it up.
+        A run that set out from one of `other_origins` counts as this one.
         """
         if not Path(self._path).exists():
             return
@@ -74,7 +83,7 @@ class Checkpoint:
             )
         with container.damage_errors(self._path):
             differences = self._differences(run["recipe"])
-            if not differences and run["origin"] not in (self.origin, earlier_origin):
+            if not differences and run["origin"] not in chain([self.origin], other_origins):
                 differences = ["other starting vectors"]
             if differences:
                 raise BadValue(

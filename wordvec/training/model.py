@@ -2,6 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
@@ -15,7 +16,7 @@ from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import head_of
 from wordvec.training import copying
-from wordvec.training.checkpoint import Checkpoint, digest
+from wordvec.training.checkpoint import Checkpoint, digest, origin_of
 from wordvec.training.cluster import ClusterDriver, agreed_run
 from wordvec.training.driver import Driver
 from wordvec.training.history import Epoch, entry_of, plot_loss
@@ -202,10 +203,10 @@ class Model(ABC, Generic[S, W]):
         checkpoint = None
         if options.checkpoint is not None:
             self._publish()
-            origin = digest(array for _, array in sorted(self._arrays().items()))
+            origin = origin_of(self._arrays())
             seconds = options.checkpoint_seconds
             checkpoint = Checkpoint(options.checkpoint, seconds, run, origin, self._write)
-            checkpoint.resume(self._KIND, self._origin, self._resume)
+            checkpoint.resume(self._KIND, self._other_origins(), self._resume)
             self._origin = checkpoint.origin
         make = partial(ClusterDriver, cluster, self.weights) if cluster else Driver
         driver = make(job, self, options, checkpoint, publish=self._publish)
@@ -214,6 +215,10 @@ class Model(ABC, Generic[S, W]):
         finished = driver.run()
         self.bytes_sent_per_epoch = getattr(driver, "bytes_sent_per_epoch", 0)
         return finished
+
+    def _other_origins(self) -> Iterator[str | None]:
+        """A model that was interrupted in a run may take it up."""
+        yield self._origin
 
     def _run_begins(self, first_epoch: int) -> None:
         self._run_start = first_epoch

@@ -50,7 +50,14 @@ def refusal(flags, capsys):
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize(
     "flags",
-    ["", "-hs 1 -negative 0", "-cbow 0", "-cbow 0 -hs 1", "-cbow 0 -shared-negatives 1"],
+    [
+        "",
+        "-hs 1 -negative 0",
+        "-cbow 0",
+        "-cbow 0 -hs 1",
+        "-cbow 0 -shared-negatives 1",
+        "-cbow 0 -batched 1",
+    ],
 )
 def test_every_mode_tells_the_topics_apart(flags, threads):
     found = vectors(f"{flags} -threads {threads}")
@@ -195,7 +202,8 @@ def test_ties_go_to_the_lowest_class_and_an_empty_one_stays_empty(exactly):
         *("-size 0", "-size abc", "-size 99999999999", "-window 0", "-iter 0", "-threads 0"),
         *("-classes -1", "-alpha 0", "-alpha nan", "-seed -1", "-negative 0", "-negative 99999999"),
         *("-shared-negatives 1", "-threads 2 -exact 1", "-seed 1 -exact 1"),
-        "-shared-negatives 1 -cbow 0 -exact 1",
+        *("-shared-negatives 1 -cbow 0 -exact 1", "-batched 1", "-batched 1 -cbow 0 -exact 1"),
+        "-batched 1 -cbow 0 -shared-negatives 1",
     ],
 )
 def test_bad_values_are_refused_before_any_work(flags, capsys):

@@ -17,6 +17,7 @@ SMALL = {"vector_size": 20, "min_count": 1, "workers": 1, "sample": 0}
 OBJECTIVES = {
     "negative": {},
     "shared": {"sg": 1, "shared_negatives": True},
+    "batched": {"sg": 1, "batched": True},
     "hs": {"hs": 1, "negative": 0},
     "both": {"hs": 1},
     "softmax": {"softmax": True},
@@ -27,7 +28,7 @@ both_architectures = pytest.mark.parametrize("sg", [0, 1])
 
 @pytest.mark.parametrize(
     ("sg", "objective"),
-    [(sg, name) for sg in (0, 1) for name in OBJECTIVES if sg or name != "shared"],
+    [(sg, name) for sg in (0, 1) for name in OBJECTIVES if sg or "sg" not in OBJECTIVES[name]],
 )
 def test_every_mode_learns_the_topics_and_predicts_within_them(topics, sg, objective):
     model = Word2Vec(topics, epochs=15, alpha=0.05, **SMALL, **OBJECTIVES[objective] | {"sg": sg})
@@ -155,6 +156,9 @@ def test_each_setting_reaches_the_kernel(topics, change):
         ({"softmax": True, "hs": 1}, "leave out hs"),
         ({"sg": 1, "shared_negatives": True, "negative": 0, "hs": 1}, "shared_negatives needs"),
         ({"shared_negatives": True}, "is for skip-gram"),
+        ({"batched": True}, "batched is for skip-gram"),
+        ({"sg": 1, "batched": True, "softmax": True}, "leave out batched"),
+        ({"sg": 1, "batched": True, "shared_negatives": True}, "leave out shared_negatives"),
         ({"negative": 10**6}, "negative must be at most"),
         ({"sg": 2}, "sg must be"),
         ({"sample": -1}, "sample must be"),

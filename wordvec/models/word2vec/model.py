@@ -1,6 +1,6 @@
 """Word2Vec: skip-gram and CBOW, under gensim's names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,10 +16,11 @@ from wordvec.models.word2vec import gensim_names, limits, predict
 from wordvec.models.word2vec.cluster import SgdClusterJob
 from wordvec.models.word2vec.job import MatchedText, SgdJob
 from wordvec.models.word2vec.settings import Word2VecSettings
-from wordvec.models.word2vec.weights import Word2VecWeights, random_rows
+from wordvec.models.word2vec.weights import Word2VecWeights, halve_untrained, random_rows
 from wordvec.search import neighbours
 from wordvec.sgd.kernel import Kernel
 from wordvec.training.callbacks import CallbackAny2Vec
+from wordvec.training.checkpoint import origin_of
 from wordvec.training.cluster import together
 from wordvec.training.model import Model
 from wordvec.training.options import RunOptions
@@ -79,6 +80,7 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
         shared_negatives: bool = False,
+        batched: bool = False,
         softmax: bool = False,
         tokens: Any = "whitespace",
         encoding: str = "utf-8",
@@ -114,6 +116,7 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             max_final_vocab=max_final_vocab,
             shrink_windows=shrink_windows,
             shared_negatives=shared_negatives,
+            batched=batched,
             softmax=softmax,
         )
         options = RunOptions(
@@ -258,6 +261,11 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         if not (lookup >= 0).any():
             raise BadValue(f"no word of {name} is in the model's vocabulary", cure)
         return MatchedText(corpus.encoded, lookup)
+
+    def _other_origins(self) -> Iterator[str | None]:
+        yield from super()._other_origins()
+        arrays = self._arrays()
+        yield origin_of(arrays | {"vectors": halve_untrained(arrays["vectors"], self.seed)})
 
     def _run_begins(self, first_epoch: int) -> None:
         self._run_start, self._loss_offset = first_epoch, 0.0

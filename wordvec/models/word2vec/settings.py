@@ -32,25 +32,29 @@ class Word2VecSettings(Settings):
         MAX_NS_EXPONENT,
     )
     shared_negatives: bool = switch(False, "Skip-gram draws negatives once a window.")
+    batched: bool = switch(
+        False, "The fastest skip-gram: several words at once, as a matrix product.", since=2
+    )
     softmax: bool = switch(False, "Full softmax, for small vocabularies.")
     sample: float = number(0.001, "Subsampling threshold for frequent words; 0 keeps all.", 0)
 
     def check_together(self) -> None:
-        if self.softmax and (self.hs or self.shared_negatives):
-            other = "hs" if self.hs else "shared_negatives"
+        ways = [name for name in ("shared_negatives", "batched") if getattr(self, name)]
+        if self.softmax and (self.hs or ways):
+            other = "hs" if self.hs else ways[0]
             raise BadValue(f"softmax=True is an objective of its own; leave out {other}")
         if not (self.has_outputs or self.hs):
             raise BadValue(
                 "negative=0 and hs=0 leave nothing to learn from; set negative=5 or hs=1"
             )
-        if self.shared_negatives and not self.sg:
+        if len(ways) > 1:
+            raise BadValue("batched shares negatives in its own way; leave out shared_negatives")
+        if ways and not self.sg:
             raise BadValue(
-                "shared_negatives is for skip-gram; set sg=1 (--method skipgram), or leave it out"
+                f"{ways[0]} is for skip-gram; set sg=1 (--method skipgram), or leave it out"
             )
-        if self.shared_negatives and not self.negative:
-            raise BadValue(
-                "shared_negatives needs negatives to share; set negative=5, or leave it out"
-            )
+        if ways and not self.negative:
+            raise BadValue(f"{ways[0]} needs negatives to share; set negative=5, or leave it out")
 
     @property
     def has_outputs(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base.rows import Rows
+from wordvec.base.rows import Matrix, Rows
 from wordvec.errors import BadValue
 from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.sgd.huffman import Tree, huffman_tree
@@ -21,6 +21,13 @@ def random_rows(length: int, size: int, seed: int, first_row: int = 0) -> Rows:
     rows = Rows.zeros(length, size)
     randomize(rows.padded(), size, seed, first_row)
     return rows
+
+
+def halve_untrained(vectors: Matrix, seed: int) -> Matrix:
+    """The vectors as release 0.1.0 would have them, whose starting range was half as wide."""
+    fresh = random_rows(len(vectors), vectors.shape[1], seed).view
+    is_untrained = (vectors == fresh).all(axis=1, keepdims=True)
+    return np.where(is_untrained, vectors / 2, vectors)
 
 
 class Word2VecWeights(Weights):

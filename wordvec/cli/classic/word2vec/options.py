@@ -41,6 +41,7 @@ Training
 Not in the original
   -seed N              random seed; one thread and one seed give the same file (1)
   -shared-negatives 1  faster skip-gram: a window's pairs share their negative samples
+  -batched 1           the fastest skip-gram: several words at once, as a matrix product
   -exact 1             the original's one-thread result to the bit, at about its speed
 
 example: word2vec -train corpus.txt -output vectors.bin -binary 1 -cbow 0 -sample 1e-4"""
@@ -48,7 +49,7 @@ example: word2vec -train corpus.txt -output vectors.bin -binary 1 -cbow 0 -sampl
 FILES = ("-train", "-read-vocab", "-save-vocab", "-output")
 INTEGERS = (
     "-size", "-window", "-cbow", "-hs", "-negative", "-threads", "-iter", "-min-count", "-classes",
-    "-binary", "-debug", "-seed", "-shared-negatives", "-exact",
+    "-binary", "-debug", "-seed", "-shared-negatives", "-batched", "-exact",
 )  # fmt: skip
 KINDS: dict[str, type] = {
     **dict.fromkeys(FILES, str),
@@ -97,6 +98,7 @@ def _settings(flags: dict[str, Any]) -> Word2VecSettings:
         min_count=flags.get("-min-count", 5),
         sample=max(flags.get("-sample", 1e-3), 0.0),
         shared_negatives=bool(flags.get("-shared-negatives")),
+        batched=bool(flags.get("-batched")),
     )
 
 
@@ -122,10 +124,13 @@ def parse(argv: Sequence[str]) -> Arguments:
         raise BadValue(f"-exact 1 runs on one thread; drop -threads {settings.workers}")
     if exact and "-seed" in flags:
         raise BadValue("-exact 1 takes the original's random draws, which have no seed; drop -seed")
-    if exact and settings.shared_negatives:
-        raise BadValue("-exact 1 draws negatives as the original does; drop -shared-negatives")
-    if settings.shared_negatives and not (settings.sg and settings.negative):
-        raise BadValue("-shared-negatives 1 needs skip-gram (-cbow 0) and -negative above 0")
+    for flag in filter(flags.get, ("-shared-negatives", "-batched")):
+        if exact:
+            raise BadValue(f"-exact 1 draws negatives as the original does; drop {flag}")
+        if not (settings.sg and settings.negative):
+            raise BadValue(f"{flag} 1 needs skip-gram (-cbow 0) and -negative above 0")
+    if settings.batched and settings.shared_negatives:
+        raise BadValue("-batched 1 shares negatives in its own way; drop -shared-negatives")
     check_outputs([options.output, options.save_vocab], [options.train])
     check_outputs([options.output], [options.read_vocab])  # which -save-vocab may replace
     return options

@@ -1,0 +1,53 @@
+"""Batched skip-gram in plain float64 NumPy, with the kernel's random draws. It runs a Plan."""
+
+from itertools import islice
+
+import numpy as np
+
+from tests.reference.word2vec import MOST_STEP, Trainer
+
+BATCH = 4
+BAND = 16
+
+
+class BatchedTrainer(Trainer):
+    def train_chunk(self, lines, seed, start):
+        before, self.weight = self.predictions, 0
+        super().train_chunk(lines, seed, start)  # hierarchical softmax, if there is a tree
+        self.drawn, reach = self.noise(seed, start), self.plan.reach
+        self.rolling = list(islice(self.drawn, self.tables.reuse.rolling))
+        for line in lines:
+            words = np.array([row for _, row in line])
+            own = [at for at, (place, _) in enumerate(line) if 0 <= place - start < self.plan.chunk]
+            for first in range(0, len(own) if len(line) > 1 else 0, BATCH):
+                batch = np.array(own[first : first + BATCH])
+                band = np.arange(max(batch[0] - reach, 0), min(batch[-1] + reach + 1, len(line)))
+                for parts in range(-(-len(band) // BAND), 0, -1):
+                    part, band = np.split(band, [len(band) // parts])
+                    self.step(words[batch], words[part], np.abs(batch[:, None] - part))
+        self.predictions = before + int(self.weight + 0.5)
+
+    def step(self, words, band, distances):
+        plan, negatives, fresh = self.plan, np.array(self.rolling), self.tables.reuse.fresh
+        self.rolling = [*self.rolling[fresh:], *islice(self.drawn, fresh)]
+        near = 1.0 * ((distances > 0) & (distances <= plan.reach))
+        if self.mode.shrink_windows and self.mode.window:
+            near *= (self.mode.window - distances + 1) / self.mode.window
+        far = near @ (band[:, None] != negatives) * self.tables.negative / len(negatives)
+        rows, weights = np.r_[band, negatives], np.c_[near, far]
+        signs = np.r_[np.ones(len(band)), -np.ones(len(negatives))]
+
+        inputs = self.inputs[words]
+        agreement = signs * (inputs @ self.outputs[rows].T)
+        self.loss += (weights * np.logaddexp(0, -agreement)).sum()
+        self.weight += near.sum()
+        gradients = self.alpha * weights * signs / (1 + np.exp(agreement)) * (agreement < 6)
+        steps = (words[:, None] == words) @ np.abs(gradients).sum(axis=1)
+        gradients /= np.maximum(steps / MOST_STEP, 1)[:, None]
+
+        errors = np.zeros_like(inputs)
+        for row, column in zip(rows, gradients.T, strict=True):  # one by one, as a row may repeat
+            errors += np.outer(column, self.outputs[row])
+            self.outputs[row] += plan.outputs.learn * column @ inputs
+        free = plan.inputs.learn and (plan.inputs.frozen is None or ~plan.inputs.frozen[words])
+        np.add.at(self.inputs, words, errors * np.reshape(free, (-1, 1)))
