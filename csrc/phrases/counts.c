@@ -58,9 +58,9 @@ void wv_counts_free(wv_counts *counts) {
 }
 
 size_t wv_counts_size(const wv_counts *counts) {
-    size_t size = 0;
+    size_t size = counts->base ? wv_counts_size(counts->base) : 0;
     for (int i = 0; i < WV_SHARDS; i++)
-        size += counts->shards[i].size;
+        size += counts->shards[i].size - (counts->base ? counts->shards[i].shared : 0);
     return size;
 }
 
@@ -70,9 +70,37 @@ wv_entry *wv_counts_add(wv_counts *counts, uint64_t hash, uint64_t value) {
         return NULL;
     wv_entry *entry = wv_shard_probe(shard, hash);
     shard->size += !entry->value && value;
+    if (counts->base && !entry->value) {
+        entry->value = wv_shard_probe(counts->base->shards + wv_shard_of(hash), hash)->value;
+        shard->shared += entry->value != 0;
+    }
     entry->hash = hash;
     entry->value = (entry->value + value / WV_ONCE * WV_ONCE) | value % WV_ONCE;
     return entry;
+}
+
+wv_status wv_counts_merge(wv_counts *into, const wv_counts *from) {
+    for (int i = 0; i < WV_SHARDS; i++) {
+        wv_shard *shard = into->shards + i;
+        size_t shared = into->base ? shard->shared : from->shards[i].shared;
+        size_t slots = shard->mask + 1;
+        while (is_full(shard->size + from->shards[i].size - shared, slots))
+            slots *= 2;
+        if (slots > shard->mask + 1 && !rebuild(shard, slots, 0))
+            return WV_NO_MEMORY;
+    }
+    for (int i = 0; i < WV_SHARDS; i++) {
+        const wv_entry *entries = from->shards[i].entries;
+        for (size_t at = 0; at <= from->shards[i].mask; at++) {
+            if (!entries[at].value)
+                continue;
+            wv_entry *slot = wv_shard_probe(into->shards + i, entries[at].hash);
+            into->shards[i].size += !slot->value;
+            if (!into->base || !slot->value)
+                *slot = entries[at];
+        }
+    }
+    return WV_OK;
 }
 
 wv_status wv_counts_prune(wv_counts *counts, uint64_t least) {

@@ -22,22 +22,31 @@ typedef struct {
 typedef struct {
     _Alignas(64) wv_entry *entries;
     size_t mask, size;
+    size_t shared; /* entries that the base has too */
     /* Hashes cannot be listed, so one example of each frequent pair is kept, as a packed line. */
     uint8_t *examples;
     size_t example_bytes, example_capacity;
 } wv_shard;
 
-typedef struct {
+typedef struct wv_counts {
     wv_shard shards[WV_SHARDS];
+    /* If set, this is a draft: a new entry starts from its value in the base, which is only read.
+     */
+    const struct wv_counts *base;
 } wv_counts;
 
 /* Room for about `expected` entries. NULL if memory is short. */
 wv_counts *wv_counts_new(size_t expected);
 void wv_counts_free(wv_counts *counts);
+/* The entries, with those that only the base has. */
 size_t wv_counts_size(const wv_counts *counts);
 
 /* Adds the count in `value` and sets its flags. NULL if memory is short. */
 wv_entry *wv_counts_add(wv_counts *counts, uint64_t hash, uint64_t value);
+
+/* Copies a draft's entries to its base, or the base's other entries to the draft. All or nothing.
+ */
+wv_status wv_counts_merge(wv_counts *into, const wv_counts *from);
 
 /* Removes the entries whose count is below `least`. */
 wv_status wv_counts_prune(wv_counts *counts, uint64_t least);

@@ -205,3 +205,29 @@ def test_adding_no_text_changes_nothing(nothing):
 def test_the_default_threshold_suits_the_scoring():
     scorings = "default", "npmi", "word2phrase", gensim.original_scorer
     assert [Phrases(scoring=scoring).threshold for scoring in scorings] == [10, 0.5, 100, 10]
+
+
+@pytest.mark.parametrize("cut", [3, 400, 790])
+def test_counting_in_parts_equals_counting_at_once(prose, cut):
+    whole, parts = Phrases(prose, threshold=1), Phrases(prose[:cut], threshold=1)
+    for start in range(cut, len(prose), 97):
+        parts.add_vocab(prose[start : start + 97])
+    tables = [sorted(model.pairs[0].counts.entries(1).tolist()) for model in (whole, parts)]
+    assert tables[0] == tables[1]
+    assert parts.export_phrases() == whole.export_phrases()
+
+
+@pytest.mark.parametrize("bound", [40_000_000, 6000])
+def test_an_add_vocab_that_fails_changes_nothing(prose, bound):
+    def score(**counts):
+        return 1 / works * gensim.original_scorer(**counts)
+
+    works = True
+    phrases = Phrases(prose[:100], scoring=score, passes=2, max_vocab_size=bound)
+    before = copy.deepcopy(phrases.pairs)
+    works = False
+    with pytest.raises(ZeroDivisionError):
+        phrases.add_vocab(prose)
+    for old, new in zip(before, phrases.pairs, strict=True):
+        assert sorted(old.counts.entries(1).tolist()) == sorted(new.counts.entries(1).tolist())
+        assert (old.examples, old.words, old.entries) == (new.examples, new.words, new.entries)

@@ -23,6 +23,7 @@ cdef extern from "phrases/learn.h" nogil:
         size_t example_bytes
     ctypedef struct wv_counts:
         wv_shard *shards
+        const wv_counts *base
     ctypedef struct wv_term:
         uint64_t hash, tail_hash
         bint connector
@@ -40,6 +41,7 @@ cdef extern from "phrases/learn.h" nogil:
     size_t wv_counts_size(const wv_counts *)
     wv_entry *wv_counts_add(wv_counts *, uint64_t, uint64_t)
     int64_t wv_counts_get(const wv_counts *, uint64_t)
+    wv_status wv_counts_merge(wv_counts *, const wv_counts *)
     wv_status wv_counts_prune(wv_counts *, uint64_t)
     size_t wv_counts_list(const wv_counts *, uint64_t, bint, wv_entry *)
     void wv_describe(const wv_text *, size_t, wv_term *)
@@ -117,6 +119,7 @@ cdef class Counts:
     """Any number of threads may read it while none counts."""
 
     cdef wv_counts *table
+    cdef Counts base
 
     def __cinit__(self, const uint64_t[:, ::1] entries=None):
         cdef Py_ssize_t i, size = 0 if entries is None else entries.shape[0]
@@ -135,6 +138,29 @@ cdef class Counts:
 
     def __len__(self):
         return wv_counts_size(self.table)
+
+    def draft(self):
+        """A table that counts on from this one, which stays as it is until `commit`."""
+        cdef Counts draft = Counts()
+        if len(self):
+            draft.base, draft.table.base = self, self.table
+        return draft
+
+    def commit(self):
+        """Merge the smaller of a draft and its base into the larger, and return that."""
+        if self.base is None or len(self) > 2 * len(self.base):
+            self.detach()
+            return self
+        need(wv_counts_merge(self.base.table, self.table) == WV_OK)
+        return self.base
+
+    cdef detach(self):
+        if self.base is not None:
+            need(wv_counts_merge(self.table, self.base.table) == WV_OK)
+            self.base, self.table.base = None, NULL
+
+    def count_of(self, Text word):
+        return wv_counts_get(self.table, word.terms[0].hash)
 
     def count_words(self, Text text, const int64_t[::1] counts):
         cdef size_t i
@@ -162,6 +188,7 @@ cdef class Counts:
         need(status == WV_OK)
 
     def prune(self, uint64_t least):
+        self.detach()
         need(wv_counts_prune(self.table, least) == WV_OK)
 
     def frequent(self, uint64_t least):

@@ -11,7 +11,7 @@ from typing import Any, Self, overload
 import numpy as np
 
 from wordvec._native.phrases import Counts
-from wordvec.base import checks, machine
+from wordvec.base import checks, interrupts, machine
 from wordvec.base.progress import progress_bar
 from wordvec.corpus.corpus import Corpus, read_lines
 from wordvec.corpus.sentences import LineSentence
@@ -119,7 +119,7 @@ class _Detector:
         """The phrases that any pass joins in this text, with their scores."""
         corpus, found = self.read(sentences), {}
         for pairs in self.pairs:
-            found.update(pairs.find(corpus, self.settings))
+            found.update(pairs.find(corpus.encoded, self.settings))
             if pairs is not self.pairs[-1]:
                 corpus = self._join(pairs, corpus)
         return found
@@ -151,7 +151,7 @@ class _Detector:
         arrays: dict[str, Any] = {}
         for index, pairs in enumerate(self.pairs):
             arrays[f"counts_{index}"] = pairs.counts.entries(1)
-            arrays[f"examples_{index}"] = np.frombuffer(pairs.examples, np.uint8)
+            arrays[f"examples_{index}"] = np.frombuffer(bytes(pairs.examples), np.uint8)
         totals = [[pairs.words, pairs.entries, pairs.pruned] for pairs in self.pairs]
         label = {"settings": info, "passes": totals, "frozen": isinstance(self, FrozenPhrases)}
         container.save(path, KIND, label, arrays)
@@ -168,7 +168,7 @@ class _Detector:
             model.pairs = [
                 Pairs(
                     Counts(stored.arrays[f"counts_{index}"]),
-                    stored.arrays[f"examples_{index}"].tobytes(),
+                    bytearray(stored.arrays[f"examples_{index}"]),
                     *map(int, numbers),
                 )
                 for index, numbers in enumerate(totals)
@@ -182,7 +182,7 @@ class _Detector:
 
     def _join(self, pairs: Pairs, corpus: Corpus) -> Corpus:
         with progress_bar(self.reading["progress"], "joining", len(corpus.encoded.ids)) as bar:
-            return pairs.join(corpus, self.settings, bar.update, self.reading["folder"])
+            return pairs.join(corpus.encoded, self.settings, bar.update, self.reading["folder"])
 
 
 class Phrases(_Detector):
@@ -241,17 +241,20 @@ class Phrases(_Detector):
         corpus = self.read(sentences)
         if not corpus.total_words:
             return
-        pruned = sum(pairs.pruned for pairs in self.pairs)
-        for pairs in self.pairs:
-            with progress_bar(self.reading["progress"], "counting", len(corpus.encoded.ids)) as bar:
-                pairs.learn(corpus, self.settings, bar.update)
-            if pairs is not self.pairs[-1]:
-                corpus = self._join(pairs, corpus)
-        if sum(pairs.pruned for pairs in self.pairs) > pruned:
+        drafts = [pairs.draft() for pairs in self.pairs]
+        for draft in drafts:
+            text = corpus.encoded
+            with progress_bar(self.reading["progress"], "counting", len(text.ids)) as bar:
+                draft.learn(text, self.settings, bar.update)
+            if draft is not drafts[-1]:
+                corpus = self._join(draft, corpus)
+        if any(new.pruned > old.pruned for old, new in zip(self.pairs, drafts, strict=True)):
             warn(
                 f"max_vocab_size={self.settings.max_vocab_size:,} lost the counts of rare words "
                 "and pairs, so some phrases may be missed; raise it if memory allows"
             )
+        with interrupts.held():
+            self.pairs = list(map(Pairs.commit, self.pairs, drafts))
 
     def freeze(self) -> "FrozenPhrases":
         """A much smaller copy that finds the same phrases, but cannot learn more."""

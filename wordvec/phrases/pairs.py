@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from wordvec._native import phrases as native
 from wordvec._native.text import Encoder
 from wordvec.base.keys import INTEGER_MARK, encode_key, unpack_keys
 from wordvec.corpus.builder import Builder
-from wordvec.corpus.corpus import Corpus
+from wordvec.corpus.encoded import EncodedText
 from wordvec.corpus.idfile import NO_WORD, STEP, Ids, Words
 from wordvec.corpus.joined import JoinedCorpus
 from wordvec.corpus.tokens import PACKED
@@ -19,6 +19,7 @@ from wordvec.io.paths import StrPath
 
 Scorer = Callable[..., float]
 Report = Callable[[int], object]  # is told how many more ids are done
+_SMALL = 1 << 12  # ids that are not worth a thread
 
 
 @dataclass(frozen=True)
@@ -36,30 +37,42 @@ class Settings:
 @dataclass
 class Pairs:
     counts: native.Counts = field(default_factory=native.Counts)
-    examples: bytes = b""  # each frequent candidate once, as a packed line
+    examples: bytearray = field(
+        default_factory=bytearray
+    )  # each frequent candidate once, as a packed line
     words: int = 0  # in all the text counted
     entries: int = 0  # distinct words and candidates, those that `frozen` dropped too
     pruned: int = 0  # counts up to this one were dropped to bound the memory
 
-    def learn(self, corpus: Corpus, settings: Settings, report: Report) -> None:
-        text = _text_of(corpus, settings)
-        self.counts.count_words(text, corpus.encoded.counts)
+    def draft(self) -> "Pairs":
+        """Pairs that count on from these at the cost of the new text alone, until `commit`."""
+        return Pairs(self.counts.draft(), bytearray(), self.words, self.entries, self.pruned)
+
+    def commit(self, draft: "Pairs") -> "Pairs":
+        """Return these and the draft as one. Neither may be used afterwards."""
+        counts = draft.counts.commit()
+        self.examples += draft.examples
+        return replace(draft, counts=counts, examples=self.examples)
+
+    def learn(self, corpus: EncodedText, settings: Settings, report: Report) -> None:
+        text, length = _text_of(corpus, settings), len(corpus.ids)
+        self.counts.count_words(text, corpus.counts)
         self.words += corpus.total_words
-        frequent = math.ceil(settings.min_count)
-        for start in range(0, len(corpus.encoded.ids), STEP):
-            self.counts.count_candidates(text, start, start + STEP, frequent, settings.workers)
+        frequent, threads = math.ceil(settings.min_count), _threads(corpus, settings)
+        for start in range(0, length, STEP):
+            self.counts.count_candidates(text, start, start + STEP, frequent, threads)
             while len(self.counts) > settings.max_vocab_size:
                 self.pruned += 1
                 self.counts.prune(self.pruned + 1)
             self.entries = len(self.counts)
-            report(min(STEP, len(corpus.encoded.ids) - start))
+            report(min(STEP, length - start))
         self.examples += self.counts.take_examples()
 
     def frozen(self, settings: Settings) -> "Pairs":
         """A copy without the pairs that are too rare to become phrases."""
         least = 1 if callable(settings.scoring) else math.ceil(settings.min_count)
         counts = native.Counts(self.counts.entries(least))
-        return Pairs(counts, self.examples, self.words, self.entries, self.pruned)
+        return Pairs(counts, self.examples[:], self.words, self.entries, self.pruned)
 
     def spans(self, words: list[str], settings: Settings) -> list[tuple[int, int, float]]:
         """(start, stop, score) of each phrase in one sentence."""
@@ -67,11 +80,11 @@ class Pairs:
         return self._joiner(text, settings).spans()
 
     def join(
-        self, corpus: Corpus, settings: Settings, report: Report, folder: StrPath | None = None
-    ) -> Corpus:
+        self, corpus: EncodedText, settings: Settings, report: Report, folder: StrPath | None = None
+    ) -> JoinedCorpus:
         """The corpus with each phrase as one word."""
         table = Encoder(False)
-        table.intern(*corpus.encoded.words)
+        table.intern(*corpus.words)
 
         def pieces() -> Iterator[Ids]:
             for ids, phrases, _ in self._steps(corpus, settings, report):
@@ -79,12 +92,10 @@ class Pairs:
                 yield ids
 
         return JoinedCorpus.of(
-            corpus.encoded.reencoded(
-                pieces(), lambda: Words(*table.words()), folder, settings.workers
-            )
+            corpus.reencoded(pieces(), lambda: Words(*table.words()), folder, settings.workers)
         )
 
-    def find(self, corpus: Corpus, settings: Settings) -> dict[str, float]:
+    def find(self, corpus: EncodedText, settings: Settings) -> dict[str, float]:
         found: dict[str, float] = {}
         for _, phrases, scores in self._steps(corpus, settings, int):
             found.update(zip(map(str, unpack_keys(*phrases)), scores.tolist(), strict=True))
@@ -96,17 +107,19 @@ class Pairs:
             start = 0
             while start < len(self.examples):
                 stop = self.examples.find(b"\xfd", start + 4 * STEP) + 1 or len(self.examples)
-                builder.add(self.examples[start:stop], PACKED)
+                builder.add(bytes(self.examples[start:stop]), PACKED)
                 start = stop
-            return self.find(Corpus.of(builder.finish()), settings)
+            return self.find(builder.finish(), settings)
 
     def _steps(
-        self, corpus: Corpus, settings: Settings, report: Report
+        self, corpus: EncodedText, settings: Settings, report: Report
     ) -> Iterator[tuple[Ids, Words, np.ndarray]]:
         joiner = self._joiner(_text_of(corpus, settings), settings)
         start = 0
-        while start < len(corpus.encoded.ids):
-            stop, ids, data, offsets, scores = joiner.join(start, start + STEP, settings.workers)
+        while start < len(corpus.ids):
+            stop, ids, data, offsets, scores = joiner.join(
+                start, start + STEP, _threads(corpus, settings)
+            )
             yield ids, Words(data, offsets), scores
             report(stop - start)
             start = stop
@@ -134,13 +147,17 @@ class Pairs:
         )
 
 
-def _text_of(corpus: Corpus, settings: Settings) -> native.Text:
-    data = corpus.encoded.words.data.tobytes()
-    if not corpus.encoded.raw and INTEGER_MARK in data:
+def _threads(corpus: EncodedText, settings: Settings) -> int:
+    return settings.workers if len(corpus.ids) > _SMALL else 1
+
+
+def _text_of(corpus: EncodedText, settings: Settings) -> native.Text:
+    data = corpus.words.data.tobytes()
+    if not corpus.raw and INTEGER_MARK in data:
         raise BadType("phrases are made of strings, not integers; convert the tokens with str()")
     connectors: list[int] = []
     if settings.connector_words:
-        connectors = np.flatnonzero(corpus.encoded.lookup(settings.connector_words) >= 0).tolist()
+        connectors = np.flatnonzero(corpus.lookup(settings.connector_words) >= 0).tolist()
     delimiter = encode_key(settings.delimiter)
-    offsets = corpus.encoded.words.offsets
-    return native.Text(corpus.encoded.ids, data, offsets, connectors, delimiter, settings.classic)
+    offsets = corpus.words.offsets
+    return native.Text(corpus.ids, data, offsets, connectors, delimiter, settings.classic)

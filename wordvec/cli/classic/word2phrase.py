@@ -60,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     pairs = Pairs()
     processed = "Words processed: {}M     Vocab size: {}K  "
     pairs.learn(
-        corpus,
+        corpus.encoded,
         settings,
         _each_million(corpus, debug, lambda n: processed.format(n, pairs.entries // 1000)),
     )
@@ -71,7 +71,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             f"\nVocab size (unigrams + bigrams): {pairs.counts.frequent(int(settings.min_count))}"
         )
         print(f"Words in train file: {corpus.total_words}")
-    joined = pairs.join(corpus, settings, _each_million(corpus, debug, "Words written: {}M".format))
+    joined = pairs.join(
+        corpus.encoded, settings, _each_million(corpus, debug, "Words written: {}M".format)
+    )
     with atomic_write(flags["-output"]) as file:
         file.writelines(joined.encoded.render(indent=True))
         if corpus.line_ends < corpus.total_lines:  # the last line had no end, and gets none
