@@ -91,10 +91,12 @@ def test_phrasegrams_follow_the_threshold_and_cannot_be_edited(prose):
     assert not frozen.phrasegrams
 
 
-def test_lines_given_as_a_sentence_warn_and_an_open_file_is_text(prose):
+def test_strings_of_several_words_are_lines_and_an_open_file_is_text(prose):
     phrases = Phrases(prose)
+    for lines in (["in new york", "new york"], ["hello", "in new york", ""], ["new york"]):
+        assert list(phrases[lines]) == [line.replace("w y", "w_y").split() for line in lines]
     with pytest.warns(WordvecWarning, match="one sentence"):
-        assert phrases[["in new york", "new york"]] == ["in new york", "new york"]
+        assert phrases[["yes", "no", "in new york"]] == ["yes", "no", "in new york"]
     joined = phrases[io.StringIO("in new york\nnew york\n")]
     assert list(joined) == [["in", "new_york"], ["new_york"]]
     with pytest.raises(IndexError, match="no line 2 among 2"):

@@ -133,7 +133,7 @@ def test_malformed_utf8_is_placed_in_a_large_file(text, write, bad):
         ("", {}, "cannot read"),
         (5, {}, "cannot be of type int"),
         (b"a b", {}, "cannot be of type bytes"),
-        (["a", float("nan")], {}, "missing values"),
+        (["a", 1.5], {}, "a line is expected"),
         ([1, 2], {}, "a line is expected"),
         ([{"text": "a"}], {}, "a line is expected"),
         ([["a", 1.5]], {}, "string or an integer"),

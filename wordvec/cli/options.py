@@ -13,6 +13,24 @@ workers = click.option("--workers", type=int, help="Threads.  [default: all usab
 encoding = click.option(
     "--encoding", default="utf-8", show_default=True, help="Encoding of the input."
 )
+errors = click.option(
+    "--errors",
+    default="strict",
+    show_default=True,
+    metavar="HANDLER",
+    help="What to do with bytes that do not fit the encoding: strict, replace, ignore...",
+)
+column = click.option(
+    "--column",
+    multiple=True,
+    metavar="NAME|N",
+    callback=lambda _context, _option, given: list(map(column_named, given)) or None,
+    help="Read this column of a CSV, TSV, JSON Lines or Parquet table: a name, or a position "
+    "from 0. Repeat it to join several.",
+)
+phrases = click.option(
+    "--phrases", metavar="FILE", help="Join the phrases that `wordvec phrases --save` wrote."
+)
 progress = click.option(
     "--progress/--no-progress",
     default=None,
@@ -29,6 +47,22 @@ def tokens(default: str) -> Callable[[Any], Any]:
         show_default=True,
         help="How text is split; 'words' lower-cases raw prose and drops its punctuation.",
     )
+
+
+def text(default_tokens: str, *, with_phrases: bool = True) -> Callable[[Any], Any]:
+    """--tokens, --encoding, --errors, --column and --phrases: the keywords of TextOptions."""
+
+    def decorate(command: Any) -> Any:
+        for option in [phrases] * with_phrases + [column, errors, encoding, tokens(default_tokens)]:
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def column_named(given: str | None) -> str | int | None:
+    """A column as it was typed. Digits are a position."""
+    return int(given) if given and given.removeprefix("-").isdecimal() else given
 
 
 def not_stdout(_context: click.Context, option: click.Parameter, path: Any) -> Any:

@@ -48,8 +48,7 @@ _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "
 )
 @click.option("--load", metavar="FILE", help="Apply saved phrases rather than learn from CORPUS.")
 @click.option("-n", "--topn", type=click.IntRange(1), help="List only this many phrases.")
-@options.tokens("whitespace")
-@options.encoding
+@options.text("whitespace", with_phrases=False)
 @options.workers
 @options.progress
 @options.as_json
@@ -110,7 +109,8 @@ def _loaded(path: str, settings: dict[str, Any]) -> Phrases:
     for name in (*_LEARNING, "tokens"):
         if source_of(name) is not click.core.ParameterSource.DEFAULT:
             raise BadValue(f"--{name.replace('_', '-')} was fixed when {path} was saved; omit it")
-    phrases = Phrases.load(path, encoding=settings["encoding"], workers=settings["workers"])
+    reading = {name: settings[name] for name in ("encoding", "errors", "column", "workers")}
+    phrases = Phrases.load(path, **reading)
     phrases.reading["progress"] = settings["progress"]
     if settings["threshold"] is not None:
         phrases.threshold = settings["threshold"]

@@ -20,12 +20,14 @@ from wordvec.corpus.idfile import (
     steps,
     without_empty_lines,
 )
+from wordvec.corpus.items import Items
 from wordvec.corpus.sources import Reader
-from wordvec.corpus.tokens import COMPOSING, Tokens
+from wordvec.corpus.tables import Columns
+from wordvec.corpus.tokens import COMPOSING, LOWERING, Tokens
 from wordvec.errors import warn
 from wordvec.io import container
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import head_of
+from wordvec.io.streams import head_of, warn_of_extension
 
 KIND = "corpus"
 _HAN = re.compile("[\u4e00-\u9fff]")
@@ -34,15 +36,44 @@ _HAN = re.compile("[\u4e00-\u9fff]")
 class Corpus:
     """Text as word ids in one memory-mapped file, which every trainer and thread shares.
 
-    `source` is a path (plain or compressed, a zip, a folder, or "-" for standard input), a list of
-    Path objects, an open file, or any iterable of lines, each a string or a list of tokens. It is
-    read once. `tokens` splits text: "whitespace", "words", "chinese", "sklearn" or a function.
-    The id file, of 4 bytes a word, lies in `folder` and vanishes with the corpus.
-    `max_vocab_size` bounds memory by forgetting rare words while counting.
+    Parameters
+    ----------
+    source : path, list of Path, open file, table or iterable
+        A file (plain or compressed), a zip, a folder, or "-" for standard input; or lines, each a
+        string or a list of tokens. A missing value is an empty line. It is read once.
+    tokens : {"whitespace", "words", "chinese", "sklearn"} or callable, default "whitespace"
+        How text is split. "words" lower-cases raw prose and drops its punctuation.
+    encoding : str, default "utf-8"
+        The encoding of files, and of lines given as bytes.
+    errors : str, default "strict"
+        What to do with bytes that do not fit it, as in `open`: "replace", "ignore" and so on.
+    column : str, int or list of them, optional
+        The text's column in a table (CSV, TSV, JSON Lines, Parquet or a data frame): its name,
+        its position from 0, or several, which are joined.
+    workers : int, optional
+        Threads; by default all usable cores. The result does not depend on them.
+    folder : path, optional
+        Where the id file lies, at 4 bytes a word; by default the system's temporary folder. The
+        file has no name there, so it vanishes with the corpus, even after a kill.
+    max_vocab_size : int, optional
+        Bound the memory by forgetting rare words while counting, with a warning. To train
+        exactly the N most frequent words, give the model `max_final_vocab` instead.
+    progress : bool, default False
+        Show a bar on standard error.
+
+    Examples
+    --------
+    >>> from wordvec import Corpus
+    >>> table = {"id": [1, 2], "text": ["Good morning!", "Good night."]}
+    >>> list(Corpus(table, column="text", tokens="words"))
+    [['good', 'morning'], ['good', 'night']]
     """
 
     encoded: EncodedText
     names: list[str] | None = None  # of the documents, if they are a folder's files
+    from_text = False  # its source held no token lists
+    kept_case = False  # `tokens` would have lower-cased its words
+    joined_by: object = None  # the phrases that a model's `phrases=` has joined in it
 
     def __init__(
         self,
@@ -50,6 +81,8 @@ class Corpus:
         *,
         tokens: Tokens = "whitespace",
         encoding: str = "utf-8",
+        errors: str = "strict",
+        column: Columns | None = None,
         workers: int | None = None,
         folder: StrPath | None = None,
         max_vocab_size: int | None = None,
@@ -59,6 +92,8 @@ class Corpus:
             source,
             tokens=tokens,
             encoding=encoding,
+            errors=errors,
+            column=column,
             workers=workers,
             folder=folder,
             max_vocab_size=max_vocab_size,
@@ -110,7 +145,13 @@ class Corpus:
                     line.append(keys[index])
 
     def save(self, path: StrPath) -> None:
-        """Write one file, atomically. `load` maps it, and any trainer takes its path."""
+        """Write one file, atomically. `load` maps it, and any trainer takes its path.
+
+        Parameters
+        ----------
+        path : path
+            The file to write, by custom with the extension .wordvec.
+        """
         text = self.encoded
         arrays: dict[str, NDArray[Any]] = {
             "ids": text.ids,
@@ -121,9 +162,17 @@ class Corpus:
         }
         info = {"raw": text.raw, "empty_lines": text.empty_lines}
         container.save(path, KIND, info, arrays)
+        warn_of_extension(path)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
+        """Open a saved corpus. It is mapped, so it need not fit in memory.
+
+        Parameters
+        ----------
+        path : path
+            A file that `save` wrote.
+        """
         stored = container.load(path, KIND)
         with container.damage_errors(path):
             arrays = stored.arrays
@@ -158,6 +207,8 @@ def as_corpus(
     *,
     tokens: Tokens = "whitespace",
     encoding: str = "utf-8",
+    errors: str = "strict",
+    column: Columns | None = None,
     workers: int | None = None,
     folder: StrPath | None = None,
     max_vocab_size: int | None = None,
@@ -169,12 +220,14 @@ def as_corpus(
     if max_vocab_size is not None:
         max_vocab_size = checks.integer("max_vocab_size", max_vocab_size)
     mine = None
-    if share and not is_ready_made(source):
+    if share and column is None and not is_ready_made(source):
         mine = shares.share_of_source(source, share, encoding, callable(tokens))
     corpus = read_lines(
         source if mine is None else mine,
         tokens=tokens,
         encoding=encoding,
+        errors=errors,
+        column=column,
         workers=workers,
         folder=folder,
         max_vocab_size=max_vocab_size,
@@ -185,8 +238,11 @@ def as_corpus(
         text.check_not_empty()
     if (share and mine is None) or _has_empty_line(text):
         pieces = shares.share_of_ids(text.ids, share or (0, 1))
-        corpus = Corpus.of(text.reencoded(pieces, lambda: text.words, folder, workers))
-        corpus.encoded.empty_lines = False
+        whole, corpus = (
+            corpus,
+            Corpus.of(text.reencoded(pieces, lambda: text.words, folder, workers)),
+        )
+        corpus.encoded.empty_lines, corpus.joined_by = False, whole.joined_by
     return corpus
 
 
@@ -204,11 +260,17 @@ def read_lines(
     encoding: str,
     workers: int,
     folder: StrPath | None,
-    progress: bool,
+    errors: str = "strict",
+    column: Columns | None = None,
+    progress: bool = False,
     max_vocab_size: int | None = None,
     documents: bool = False,
+    keep_case: bool = False,
 ) -> Corpus:
-    """Encode a source, unless it already is. The result may be empty."""
+    """Encode a source, unless it already is. The result may be empty.
+
+    With `keep_case`, text is split as `tokens` says, but not lower-cased.
+    """
     if is_ready_made(source):
         only = _only(source)
         return only if isinstance(only, Corpus) else Corpus.load(only)
@@ -219,12 +281,15 @@ def read_lines(
         max_vocab_size=max_vocab_size,
         progress=progress,
     ) as builder:
-        reader = Reader(builder, tokens, encoding, documents)
+        items = Items(tokens, encoding, errors, column, folder, documents)
+        reader = Reader(builder, items, keep_case)
         reader.read(source)
         encoded = builder.finish()
     if reader.split_text and not reader.took_tokens and tokens in COMPOSING:
         encoded = composed(encoded, folder, workers)
     corpus = Corpus.of(encoded)
+    corpus.from_text = not reader.took_tokens
+    corpus.kept_case = keep_case and reader.split_text and tokens in LOWERING
     if reader.split_text and tokens != "chinese" and not documents:
         _warn_if_unsegmented(corpus)
     if reader.names and len(reader.names) == corpus.total_lines:

@@ -34,6 +34,12 @@ class TextFile:
     limit: int | None = None  # lines
     one_line: bool = False  # line ends count as spaces
     span: tuple[int, int] | None = None  # bytes
+    inspect: Callable[[bytes], None] | None = None  # is shown the file's first block
+
+    @property
+    def is_lenient(self) -> bool:
+        """Whether the user's `errors=` lets bad bytes pass."""
+        return self.errors not in (None, "strict", "surrogatepass")
 
 
 def is_file(source: object) -> bool:
@@ -118,19 +124,23 @@ def is_plain(file: TextFile) -> bool:
 def raw_blocks(file: TextFile) -> Iterator[bytes]:
     """The file's bytes, decompressed."""
     with read_errors(file.name), file.open() as stream:
+        blocks: Iterator[bytes] = iter(partial(stream.read, BLOCK_BYTES), b"")
+        start, stop = file.span or (0, 0)
         if file.span:
-            stream.seek(file.span[0])
-            for start in range(*file.span, BLOCK_BYTES):
-                yield stream.read(min(BLOCK_BYTES, file.span[1] - start))
-        else:
-            yield from iter(partial(stream.read, BLOCK_BYTES), b"")
+            stream.seek(start)
+            sizes = (min(BLOCK_BYTES, stop - at) for at in range(start, stop, BLOCK_BYTES))
+            blocks = map(stream.read, sizes)
+        for index, block in enumerate(blocks):
+            if file.inspect and not (index or start):
+                file.inspect(block)
+            yield block
 
 
 def text_blocks(file: TextFile, encoding: str, *, checked: bool = True) -> Iterator[bytes]:
     """Blocks that may end anywhere, the last with a line end. Unless `checked`, UTF-8 is passed
     on unread, for the encoder to check."""
     encoding = file.encoding or encoding
-    if checked or file.one_line or encoding != "utf-8":
+    if checked or file.one_line or file.is_lenient or encoding != "utf-8":
         blocks = _as_utf8(decoded_lines(file, encoding, BLOCK_BYTES))
     else:
         blocks = _with_line_feeds(raw_blocks(file))
@@ -151,7 +161,10 @@ def decoded_lines(file: TextFile, encoding: str, longest: int = -1) -> Iterator[
     try:
         for line in iter(partial(text.readline, longest), ""):
             if "\0" in line:
-                raise not_text(file.name, number, encoding, 0)
+                # At the top of a file it shows UTF-16 or no text at all, rather than a bad byte.
+                if number <= 2 or not file.is_lenient:
+                    raise not_text(file.name, number, encoding, 0)
+                line = line.replace("\0", " ")
             number += line[-1] == "\n"
             yield line
     except UnicodeDecodeError as error:
@@ -174,10 +187,12 @@ def _as_utf8(lines: Iterator[str]) -> Iterator[bytes]:
 
 
 def not_text(name: str, line: int, encoding: str, byte: int) -> BadValue:
+    otherwise = "if only a few bytes are bad, set errors='replace' (--errors)"
     return BadValue(
         f"{name}, line {line:,}: byte 0x{byte:02X} is not {encoding} text",
         "if this is a text file, name its encoding with encoding= (--encoding), such as 'utf-16', "
-        "'gbk' or 'latin-1'" + ("" if byte else "; if it is an archive, unpack it"),
+        "'gbk' or 'latin-1'; "
+        + (otherwise if byte or line > 2 else "if it is an archive, unpack it"),
     )
 
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from wordvec.corpus.files import STDIN, TextFile, is_plain, is_regular
 from wordvec.corpus.idfile import LINE_END, STEP, Ids, steps, without_empty_lines
-from wordvec.corpus.sources import files_named
+from wordvec.corpus.items import files_named
 from wordvec.errors import BadValue, file_errors
 from wordvec.io.text import check_encoding
 

@@ -18,7 +18,9 @@ Tokens = str | Callable[[str], Iterable[Any]]
 
 NAMES = ("whitespace", "words", "chinese", "sklearn")
 COMPOSING = ("words", "chinese")  # these give words in Unicode's NFC
+LOWERING = ("words", "chinese", "sklearn")
 MAX_WORD_BYTES = 1000
+_CONTINUES_WORD = 1 << 31  # WV_CONTINUES_WORD in csrc/text/fold.h
 WHITESPACE = tuple(bytes([byte]) for byte in b" \n\t\r\v\f")
 _PUNCTUATION = tuple(mark.encode() for mark in "，。、,;")
 # Sigma and the dotted I: the only letters whose lower case is not one fixed character.
@@ -45,22 +47,28 @@ PACKED = Rules(split="packed", max_bytes=sys.maxsize)
 
 
 @cache
-def rules_named(name: str) -> Rules:
+def rules_named(name: str, keep_case: bool = False) -> Rules:
     if name == "whitespace":
         return Rules()
-    table = native.fold_table(name != "sklearn")
-    prose = Rules(fold=table, prepare=_lower_irregular, breaks=WHITESPACE + _PUNCTUATION)
+    table, prepare = native.fold_table(name != "sklearn"), _lower_irregular
+    if keep_case:
+        kept = np.arange(len(table), dtype=np.uint32) | table & np.uint32(_CONTINUES_WORD)
+        table, prepare = kept * (table > 0), _unchanged
+    prose = Rules(fold=table, prepare=prepare, breaks=WHITESPACE + _PUNCTUATION)
     if name == "sklearn":
         return replace(prose, skip_letters=True, max_bytes=sys.maxsize)
     if name == "chinese":
-        segment = partial(_segment, extras.require("rjieba", "chinese").cut, table)
+        segment = partial(_segment, extras.require("rjieba", "chinese").cut, table, prepare)
         return replace(prose, fold=None, prepare=segment)
     return prose
 
 
-def rules_for(tokens: Tokens) -> Rules | None:
+def rules_for(tokens: Tokens, keep_case: bool = False) -> Rules | None:
     """Check a `tokens=` argument. A function has no rules."""
-    return None if callable(tokens) else rules_named(checks.choice("tokens", tokens, NAMES))
+    if callable(tokens):
+        return None
+    name = checks.choice("tokens", tokens, NAMES)
+    return rules_named(name, True) if keep_case else rules_named(name)
 
 
 def tokenizer(tokens: Tokens) -> Callable[[str], list[Any]]:
@@ -90,6 +98,10 @@ def _split(rules: Rules, compose: bool, text: str) -> list[str]:
     return [word for word in words if len(word) > 1] if rules.skip_letters else words
 
 
+def _unchanged(data: bytes) -> bytes:
+    return data
+
+
 def _lower_irregular(data: bytes) -> bytes:
     if data.isascii() or not any(capital in data for capital in _IRREGULAR_CAPITALS):
         return data
@@ -101,6 +113,11 @@ def _lower_irregular(data: bytes) -> bytes:
     return b"\n".join(lines)
 
 
-def _segment(cut: Callable[[str], list[str]], table: NDArray[np.uint32], data: bytes) -> bytes:
-    lines = native.fold(table, _lower_irregular(data)).decode().split("\n")
+def _segment(
+    cut: Callable[[str], list[str]],
+    table: NDArray[np.uint32],
+    prepare: Callable[[bytes], bytes],
+    data: bytes,
+) -> bytes:
+    lines = native.fold(table, prepare(data)).decode().split("\n")
     return "\n".join(" ".join(cut(line)) for line in lines).encode()

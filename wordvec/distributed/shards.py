@@ -1,6 +1,6 @@
 """A corpus of which each rank holds a share, under the vocabulary of the whole."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,8 @@ from wordvec.corpus import Corpus, EncodedText, as_corpus
 from wordvec.corpus.corpus import is_ready_made
 from wordvec.corpus.files import TextFile
 from wordvec.corpus.idfile import IdFile, Ids, Words, by_descending_count, ranks_of, steps
+from wordvec.corpus.items import files_named
 from wordvec.corpus.shares import check_shareable
-from wordvec.corpus.sources import files_named
 from wordvec.distributed.cluster import Cluster
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import head_of
@@ -24,8 +24,10 @@ class Shard(Corpus):
     """The words, counts and totals are the whole text's. The ids and digest are this share's."""
 
 
-def read_shard(cluster: Cluster, source: Any, **options: Any) -> Shard:
-    """`options` are those of `as_corpus`."""
+def read_shard(
+    cluster: Cluster, source: Any, join: Callable[[Corpus], Corpus] | None = None, **options: Any
+) -> Shard:
+    """`join` joins the phrases of this rank's share. `options` are those of `as_corpus`."""
     if isinstance(source, Shard):
         return source
     if is_ready_made(source):
@@ -36,11 +38,11 @@ def read_shard(cluster: Cluster, source: Any, **options: Any) -> Shard:
         source, has_parts = files, bool(files) and all(file.path for file in files)
     else:
         has_parts = isinstance(source, Sequence) and len(source) > 0
-    if not has_parts:
+    if not has_parts or options.get("column") is not None:
         source = as_corpus(source, **options)  # mapped, or read whole
     cluster.check_same({"their text": _fingerprint(source)}, _SAME_TEXT)
     share = as_corpus(source, share=(cluster.rank, cluster.ranks), **options)
-    return _renumbered(cluster, share, options.get("folder"))
+    return _renumbered(cluster, join(share) if join else share, options.get("folder"))
 
 
 def _fingerprint(source: Any) -> object:

@@ -11,6 +11,7 @@ from wordvec.io.compression import unpacked
 from wordvec.io.paths import StrPath
 
 SIGNATURES = (b"PK\3\4", b"PK\5\6")
+_DEFLATE64 = 9  # the method that Windows uses past 2 GB
 
 
 def is_clutter(name: str) -> bool:
@@ -53,6 +54,11 @@ class Archive:
         """Open an entry, through any compression of its own."""
         if entry.flag_bits & 1:
             raise BadValue(f"{self._path} has a password", "unpack it first")
+        if entry.compress_type == _DEFLATE64:
+            raise BadValue(
+                f"{self._path} is compressed with Deflate64, which Python cannot read",
+                "unpack it first, with unzip or 7-Zip",
+            )
         self._zip = self._zip or zipfile.ZipFile(self._path)
         with self._unsupported():
             file = self._zip.open(entry)
@@ -66,5 +72,5 @@ class Archive:
     def _unsupported(self) -> Iterator[None]:
         try:
             yield
-        except NotImplementedError as error:  # such as Deflate64, which Windows uses past 2 GB
+        except NotImplementedError as error:  # another rare method, or a newer version
             raise BadValue(f"cannot read {self._path}: {error}", "unpack it first") from error

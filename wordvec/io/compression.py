@@ -1,18 +1,21 @@
 """Reading through gz, bz2, xz or zst, whatever a file is named."""
 
+import bz2
 import io
+import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from lzma import LZMAError
-from typing import Any, cast
+from functools import partial
+from typing import IO, Any, cast
 from zipfile import BadZipFile
 
 from xopen import xopen
 
 from wordvec.errors import BadValue, WordvecError, file_errors
+from wordvec.io.paths import StrPath
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -25,9 +28,24 @@ except ImportError:  # xopen reads gzip with ISA-L only on the processors that i
 
 BLOCK_BYTES = 1 << 20
 _SIGNATURES = re.compile(
-    rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh)|(?P<xz>\xfd7zXZ\0)|(?P<zst>\x28\xb5\x2f\xfd)"
+    rb"(?P<gz>\x1f\x8b)|(?P<bz2>BZh[1-9])|(?P<xz>\xfd7zXZ\0)"
+    rb"|(?P<zst>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"  # a frame, or a skippable one
 )
-_DAMAGE: Any = (OSError, EOFError, GzipError, zlib.error, LZMAError, zstd.ZstdError, BadZipFile)
+_WINDOW = zstd.DecompressionParameter.window_log_max
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    "bz2": bz2.BZ2Decompressor,
+    "xz": partial(lzma.LZMADecompressor, lzma.FORMAT_XZ),
+    "zst": partial(zstd.ZstdDecompressor, options={_WINDOW: _WINDOW.bounds()[1]}),
+}
+_DAMAGE: Any = (
+    OSError,
+    EOFError,
+    GzipError,
+    zlib.error,
+    lzma.LZMAError,
+    zstd.ZstdError,
+    BadZipFile,
+)
 
 
 class _Blocks(io.RawIOBase):
@@ -65,7 +83,35 @@ def unpacked(file: Any) -> io.BufferedReader:
     if not (isinstance(file, io.BufferedReader) and file.seekable()):
         file = borrowed(file)  # a pipe's first read may be too short to show the format
     kind = compression_of(file)
+    if kind in _DECOMPRESSORS:
+        return stream_of(_all_streams(file, _DECOMPRESSORS[kind]))
     return cast(io.BufferedReader, xopen(file, "rb", threads=0, format=kind) if kind else file)
+
+
+def _all_streams(file: IO[bytes], new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+    """The content of every stream in a file, with only zero bytes allowed between and after them.
+
+    Python's own readers end in silence at padding, and at a later stream that is damaged.
+    """
+    read = partial(file.read, 1 << 16)
+    data = read()
+    while data:
+        if data := data.lstrip(b"\0"):
+            decompressor = new_decompressor()
+            yield decompressor.decompress(data, BLOCK_BYTES)
+            while not decompressor.eof:
+                data = read() if decompressor.needs_input else b""
+                if decompressor.needs_input and not data:
+                    raise EOFError("it ends within a compressed stream")
+                yield decompressor.decompress(data, BLOCK_BYTES)
+            data = decompressor.unused_data
+        data = data or read()
+
+
+def checked_zstd(path: StrPath) -> IO[bytes]:
+    """Open a .zst file for writing, with the checksum that the format leaves out by default."""
+    options: dict[int, int] = {zstd.CompressionParameter.checksum_flag: 1}
+    return cast(IO[bytes], zstd.ZstdFile(path, "wb", options=options))
 
 
 @contextmanager

@@ -1,30 +1,24 @@
 """Phrases, which learns them, and FrozenPhrases, which only joins them."""
 
 import inspect
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, islice
-from numbers import Integral
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import Any, Self, overload
-
-import numpy as np
+from typing import Any, NoReturn, Self
 
 from wordvec._native.phrases import Counts
 from wordvec.base import checks, interrupts, machine
 from wordvec.base.progress import progress_bar
-from wordvec.corpus.corpus import Corpus, read_lines
-from wordvec.corpus.sentences import LineSentence
+from wordvec.corpus.tables import Columns, columns_in
 from wordvec.corpus.tokens import Tokens, rules_for
-from wordvec.errors import BadType, BadValue, warn
+from wordvec.errors import BadType, BadValue, WordvecError, warn
 from wordvec.io import container
 from wordvec.io.paths import StrPath
-from wordvec.io.text import check_encoding
+from wordvec.io.text import check_encoding, check_errors
+from wordvec.phrases.detector import KIND, THRESHOLDS, Detector, check_threshold
 from wordvec.phrases.pairs import Pairs, Scorer, Settings
 
-KIND = "phrases"
-THRESHOLDS = {"default": 10.0, "npmi": 0.5, "word2phrase": 100.0}  # the usual, by scoring
 SCORINGS = tuple(THRESHOLDS)
+_COUNTING = {"min_count", "delimiter", "connector_words", "passes"}  # which shape the counts
 MAX_PASSES = 16
 ENGLISH_CONNECTOR_WORDS = frozenset(
     {"a", "an", "the", "and", "or"}
@@ -35,163 +29,65 @@ _SCORER_ARGUMENTS = (
 )  # fmt: skip
 
 
-class _Detector:
-    """What Phrases and FrozenPhrases share: everything but learning."""
-
-    settings: Settings
-    pairs: list[Pairs]  # of each pass
-    reading: dict[str, Any]  # tokens, encoding, folder and progress
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        released = {"_settings": "settings", "_passes": "pairs", "_reading": "reading"}  # in 0.1.0
-        vars(self).update({released.get(name, name): value for name, value in state.items()})
-
-    @property
-    def threshold(self) -> float:
-        """May be changed at any time. Later passes keep the counts made at the old value."""
-        return self.settings.threshold
-
-    @threshold.setter
-    def threshold(self, value: float) -> None:
-        checked = _check_threshold(value, self.settings.scoring)
-        self.settings = replace(self.settings, threshold=checked)
-
-    @property
-    def min_count(self) -> float:
-        return self.settings.min_count
-
-    @property
-    def delimiter(self) -> str:
-        return self.settings.delimiter
-
-    @property
-    def connector_words(self) -> frozenset[str]:
-        return self.settings.connector_words
-
-    @property
-    def corpus_word_count(self) -> int:
-        return self.pairs[0].words
-
-    def __repr__(self) -> str:
-        return (
-            f"<{type(self).__name__} from {self.corpus_word_count:,} words, "
-            f"min_count={self.min_count:g}, threshold={self.threshold:g}>"
-        )
-
-    @overload
-    def __getitem__(self, text: list[str] | tuple[str, ...]) -> list[str]: ...
-    @overload
-    def __getitem__(self, text: object) -> Any: ...
-    def __getitem__(self, text: Any) -> Any:
-        """One sentence, as a list or generator of words, gives a list; other sources a Corpus."""
-        if isinstance(text, Iterator) and not hasattr(text, "read"):
-            first = list(islice(text, 1))
-            text = chain(first, text)
-            if not first or isinstance(first[0], str):
-                text = list(text)
-        listed = isinstance(text, Sequence | np.ndarray) and not isinstance(text, str | bytes)
-        if listed and (len(text) == 0 or isinstance(text[0], str | Integral)):
-            words = list(text)
-            if len(words) > 1 and " " not in self.delimiter and all(" " in str(w) for w in words):
-                warn(
-                    "these strings were taken as the words of one sentence, though each holds a "
-                    "space; if they are lines, give phrases[[line.split() for line in lines]]"
-                )
-            for pairs in self.pairs:
-                for start, stop, _ in reversed(pairs.spans(words, self.settings)):
-                    words[start:stop] = [self.delimiter.join(words[start:stop])]
-            return words
-        corpus = self.read(text)
-        for pairs in self.pairs:
-            corpus = self._join(pairs, corpus)
-        return corpus
-
-    def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
-        """Each token of the result with its score, which is None for a plain word."""
-        scored: list[tuple[str, float | None]] = [(word, None) for word in sentence]
-        for pairs in self.pairs:
-            words = [word for word, _ in scored]
-            for start, stop, score in reversed(pairs.spans(words, self.settings)):
-                scored[start:stop] = [(self.delimiter.join(words[start:stop]), score)]
-        return iter(scored)
-
-    def find_phrases(self, sentences: Any) -> dict[str, float]:
-        """The phrases that any pass joins in this text, with their scores."""
-        corpus, found = self.read(sentences), {}
-        for pairs in self.pairs:
-            found.update(pairs.find(corpus.encoded, self.settings))
-            if pairs is not self.pairs[-1]:
-                corpus = self._join(pairs, corpus)
-        return found
-
-    def export_phrases(self) -> dict[str, float]:
-        """Every phrase learned, with its score, the best first."""
-        found: dict[str, float] = {}
-        for pairs in reversed(self.pairs):
-            found.update(pairs.export(self.settings))
-        return dict(sorted(found.items(), key=lambda item: (-item[1], item[0])))
-
-    def save(self, path: StrPath) -> None:
-        """Write one file, atomically."""
-        settings, tokens = self.settings, self.reading["tokens"]
-        if callable(settings.scoring) or callable(tokens):
-            raise BadValue(
-                "a function cannot be saved; give scoring= and tokens= by name, "
-                "or keep the result of export_phrases()"
-            )
-        info = {
-            "min_count": settings.min_count,
-            "threshold": settings.threshold,
-            "max_vocab_size": settings.max_vocab_size,
-            "delimiter": settings.delimiter,
-            "scoring": settings.scoring,
-            "connector_words": sorted(settings.connector_words),
-            "tokens": tokens,
-        }
-        arrays: dict[str, Any] = {}
-        for index, pairs in enumerate(self.pairs):
-            arrays[f"counts_{index}"] = pairs.counts.entries(1)
-            arrays[f"examples_{index}"] = np.frombuffer(bytes(pairs.examples), np.uint8)
-        totals = [[pairs.words, pairs.entries, pairs.pruned] for pairs in self.pairs]
-        label = {"settings": info, "passes": totals, "frozen": isinstance(self, FrozenPhrases)}
-        container.save(path, KIND, label, arrays)
-
-    @classmethod
-    def load(cls, path: StrPath, *, encoding: str = "utf-8", workers: int | None = None) -> Any:
-        """Return the Phrases or FrozenPhrases that was saved. `encoding` is that of later text."""
-        stored = container.load(path, KIND)
-        with container.damage_errors(path):
-            totals = stored.info["passes"]
-            model = Phrases(
-                **stored.info["settings"], passes=len(totals), encoding=encoding, workers=workers
-            )
-            model.pairs = [
-                Pairs(
-                    Counts(stored.arrays[f"counts_{index}"]),
-                    bytearray(stored.arrays[f"examples_{index}"]),
-                    *map(int, numbers),
-                )
-                for index, numbers in enumerate(totals)
-            ]
-            return model.freeze() if stored.info["frozen"] else model
-
-    def read(self, source: Any) -> Corpus:
-        # Empty lines stay, so that results line up with labels; a LineSentence yields none.
-        keep = not isinstance(source, LineSentence)
-        return read_lines(source, keep, workers=self.settings.workers, **self.reading)
-
-    def _join(self, pairs: Pairs, corpus: Corpus) -> Corpus:
-        with progress_bar(self.reading["progress"], "joining", len(corpus.encoded.ids)) as bar:
-            return pairs.join(corpus.encoded, self.settings, bar.update, self.reading["folder"])
+class _CannotLearn(WordvecError, AttributeError):
+    """An AttributeError, since gensim's frozen phrases have no such method."""
 
 
-class Phrases(_Detector):
-    """Learns phrases from `sentences`, which is any source that Corpus takes.
+class Phrases(Detector):
+    """Find words that occur together far more often than by chance, and join them into one token.
 
-    `phrases[words]` joins those of one sentence, and `phrases[source]` those of a whole text,
-    as a Corpus that is ready for training. A pair is joined if its score is above `threshold`,
-    by default the scoring's usual one. `connector_words` may stand inside a phrase without
-    counting. Each of `passes` learns from the one before, so two make phrases of up to four words.
+    `phrases[words]` joins those of one sentence, and `phrases[source]` those of a whole text, as
+    a Corpus with one line for each of the source's. Given as `phrases=`, they travel with a model.
+
+    Parameters
+    ----------
+    sentences : source, optional
+        The text to learn from: any source that `Corpus` takes.
+    min_count : float, default 5
+        Rarer pairs are never joined.
+    threshold : float, optional
+        A pair is joined if it scores above this. By default 10, or 0.5 for "npmi", or 100 for
+        "word2phrase".
+    max_vocab_size : int, default 40000000
+        The words and pairs held, at 22 to 43 bytes each. Past it the rarest are forgotten, with
+        a warning.
+    delimiter : str, default "_"
+        What joins the words.
+    progress_per : int, default 10000
+        Accepted as in gensim; it has no effect.
+    scoring : {"default", "npmi", "word2phrase"} or callable, default "default"
+        With a, b and ab the counts of two words and of their pair, N the words in the text and V
+        the distinct words and pairs, the scores are (ab - min_count) V / (a b);
+        ln(ab N / (a b)) / -ln(ab / N), from -1 to 1; and (ab - min_count) N / (a b). A function
+        takes gensim's six keywords.
+    connector_words : iterable of str, default empty
+        Words that may stand inside a phrase but not at its ends, as in `bank_of_america`.
+    passes : int, default 1
+        Each pass learns from the result of the one before, so it can double a phrase's length.
+    tokens : {"whitespace", "words", "chinese", "sklearn"} or callable, default "whitespace"
+        How text is split. "words" lower-cases raw prose and drops its punctuation.
+    encoding : str, default "utf-8"
+        The encoding of files, and of lines given as bytes.
+    errors : str, default "strict"
+        What to do with bytes that do not fit it, as in `open`: "replace", "ignore" and so on.
+    column : str, int or list of them, optional
+        The text's column in a table (CSV, TSV, JSON Lines, Parquet or a data frame): its name,
+        its position from 0, or several, which are joined.
+    workers : int, optional
+        Threads; by default all usable cores.
+    folder : path, optional
+        Where temporary files go; by default the system's folder for them.
+    progress : bool, default False
+        Show bars on standard error.
+
+    Examples
+    --------
+    >>> from wordvec import Phrases
+    >>> phrases = Phrases([f"ice cream {n}" for n in range(50)], threshold=1)
+    >>> phrases[["more", "ice", "cream"]]
+    ['more', 'ice_cream']
+    >>> phrases.transform(["more ice cream", "please"])
+    ['more ice_cream', 'please']
     """
 
     def __init__(
@@ -201,13 +97,15 @@ class Phrases(_Detector):
         threshold: float | None = None,
         max_vocab_size: int = 40_000_000,
         delimiter: str = "_",
-        progress_per: int = 10_000,  # accepted for gensim's sake; it has no effect
+        progress_per: int = 10_000,
         scoring: str | Scorer = "default",
         connector_words: Iterable[str] = frozenset(),
         *,
         passes: int = 1,
         tokens: Tokens = "whitespace",
         encoding: str = "utf-8",
+        errors: str = "strict",
+        column: Columns | None = None,
         workers: int | None = None,
         folder: StrPath | None = None,
         progress: bool = False,
@@ -217,16 +115,20 @@ class Phrases(_Detector):
         self.settings = Settings(
             scoring=_check_scoring(scoring),
             min_count=checks.number("min_count", checks.positive("min_count", min_count), 0, 1e18),
-            threshold=_check_threshold(threshold, scoring),
+            threshold=check_threshold(threshold, scoring),
             max_vocab_size=checks.integer("max_vocab_size", max_vocab_size),
             workers=machine.worker_count(workers),
             delimiter=delimiter,
             connector_words=_check_connectors(connector_words),
         )
         rules_for(tokens)
+        if column is not None:
+            columns_in(column)
         self.reading = {
             "tokens": tokens,
             "encoding": check_encoding(encoding),
+            "errors": check_errors(errors),
+            "column": column,
             "folder": folder,
             "progress": progress,
         }
@@ -237,7 +139,13 @@ class Phrases(_Detector):
             self.add_vocab(corpus)
 
     def add_vocab(self, sentences: Any) -> None:
-        """Count more text, which may be empty."""
+        """Count more text, which may be empty. A call that fails changes nothing.
+
+        Parameters
+        ----------
+        sentences : source
+            Any source that `Corpus` takes.
+        """
         corpus = self.read(sentences)
         if not corpus.total_words:
             return
@@ -256,16 +164,119 @@ class Phrases(_Detector):
         with interrupts.held():
             self.pairs = list(map(Pairs.commit, self.pairs, drafts))
 
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Forget what was counted, learn from other text, and return this object.
+
+        Parameters
+        ----------
+        X : source
+            Any source that `Corpus` takes. Each string of a list is one document.
+        y : ignored
+        """
+        self.pairs = Phrases(X, **self.get_params()).pairs
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> list[Any]:
+        """`fit` and `transform`, from one reading of the text.
+
+        Parameters
+        ----------
+        X : source
+            Any source that `Corpus` takes. Each string of a list is one document.
+        y : ignored
+        """
+        corpus = self.read(X)
+        return self.fit(corpus).transform(corpus)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments, but for the text, as scikit-learn asks for them.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            Has no effect.
+        """
+        settings = {name: value for name, value in vars(self.settings).items() if name != "classic"}
+        return {
+            **settings,
+            "passes": len(self.pairs),
+            "errors": "strict",
+            "column": None,
+            **self.reading,
+        }
+
+    def set_params(self, **params: Any) -> Self:
+        """Change some of the constructor's arguments, and return this object.
+
+        Parameters
+        ----------
+        **params
+            The new values. A new `min_count`, `delimiter`, `connector_words` or `passes` discards
+            the counts, so fit again. A default `threshold` follows a new `scoring`.
+        """
+        old = self.get_params()
+        for name in params:
+            checks.choice("a parameter of Phrases", name, old)
+        if self.threshold == check_threshold(None, self.settings.scoring):
+            old["threshold"] = None
+        fresh = Phrases(**old | params)
+        if all(fresh.get_params()[name] == old[name] for name in _COUNTING):
+            fresh.pairs = self.pairs
+        vars(self).update(vars(fresh))
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return type(self)(**self.get_params())
+
     def freeze(self) -> "FrozenPhrases":
         """A much smaller copy that finds the same phrases, but cannot learn more."""
         return FrozenPhrases(self)
 
+    @classmethod
+    def load(
+        cls,
+        path: StrPath,
+        *,
+        encoding: str = "utf-8",
+        errors: str = "strict",
+        column: Columns | None = None,
+        workers: int | None = None,
+    ) -> Any:
+        """Return the Phrases or FrozenPhrases that was saved.
 
-class FrozenPhrases(_Detector):
-    """Phrases without the counts that only further learning would need."""
+        Parameters
+        ----------
+        path : path
+            A file that `save` wrote.
+        encoding : str, default "utf-8"
+        errors : str, default "strict"
+        column : str, int or list of them, optional
+            How later text is read, as in the constructor. The file keeps only `tokens`.
+        workers : int, optional
+            Threads; by default all usable cores.
+        """
+        stored = container.load(path, KIND)
+        reading = {"encoding": encoding, "errors": errors, "column": column, "workers": workers}
+        with container.damage_errors(path):
+            return unpacked(stored.info, stored.arrays, "", **reading)
+
+
+class FrozenPhrases(Detector):
+    """Phrases without the counts that only further learning would need. Also named Phraser.
+
+    As a step of a scikit-learn Pipeline, it stays as it is when the pipeline is fitted or cloned.
+
+    Parameters
+    ----------
+    phrases_model : Phrases
+        What was learnt. Later changes to it do not reach this copy.
+    """
+
+    is_frozen = True
+    load = Phrases.load
 
     def __init__(self, phrases_model: Phrases) -> None:
-        if not isinstance(phrases_model, _Detector):
+        if not isinstance(phrases_model, Detector):
             raise BadType("FrozenPhrases is made from a Phrases; call Phrases(text).freeze()")
         self.settings, self.reading = phrases_model.settings, phrases_model.reading
         self.pairs = [pairs.frozen(self.settings) for pairs in phrases_model.pairs]
@@ -279,10 +290,47 @@ class FrozenPhrases(_Detector):
         return MappingProxyType(self._exported[1])
 
     def freeze(self) -> Self:
+        """Return this object, which is frozen already."""
         return self
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Return this object, unchanged.
+
+        Parameters
+        ----------
+        X, y : ignored
+        """
+        return self
+
+    def __sklearn_clone__(self) -> Self:
+        return self
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name == "add_vocab":
+            raise _CannotLearn(
+                "frozen phrases cannot learn more, since they lack the counts of rare pairs",
+                "keep or save the Phrases itself, call its add_vocab, and freeze it again",
+            )
+        raise AttributeError(f"'FrozenPhrases' object has no attribute {name!r}")
 
 
 Phraser = FrozenPhrases  # gensim has both names
+
+
+def unpacked(
+    info: Mapping[str, Any], arrays: Mapping[str, Any], prefix: str, **reading: Any
+) -> Any:
+    """The inverse of `detector.packed`, from the arrays whose names start with `prefix`."""
+    model = Phrases(**info["settings"], passes=len(info["passes"]), **reading)
+    model.pairs = [
+        Pairs(
+            Counts(arrays[f"{prefix}counts_{index}"]),
+            bytearray(arrays[f"{prefix}examples_{index}"]),
+            *map(int, numbers),
+        )
+        for index, numbers in enumerate(info["passes"])
+    ]
+    return model.freeze() if info["frozen"] else model
 
 
 def _check_scoring(scoring: str | Scorer) -> str | Scorer:
@@ -295,16 +343,6 @@ def _check_scoring(scoring: str | Scorer) -> str | Scorer:
             f"the scoring function must take the keywords {', '.join(_SCORER_ARGUMENTS)}"
         ) from error
     return scoring
-
-
-def _check_threshold(threshold: float | None, scoring: str | Scorer) -> float:
-    if threshold is None:
-        return THRESHOLDS["default" if callable(scoring) else scoring]
-    if callable(scoring):
-        return checks.number("threshold", threshold)
-    if scoring == "npmi":
-        return checks.number("threshold, with scoring 'npmi',", threshold, -1, 1)
-    return checks.positive("threshold", threshold)
 
 
 def _check_connectors(words: Iterable[str]) -> frozenset[str]:

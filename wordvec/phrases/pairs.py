@@ -37,9 +37,7 @@ class Settings:
 @dataclass
 class Pairs:
     counts: native.Counts = field(default_factory=native.Counts)
-    examples: bytearray = field(
-        default_factory=bytearray
-    )  # each frequent candidate once, as a packed line
+    examples: bytearray = field(default_factory=bytearray)  # each frequent pair, as a packed line
     words: int = 0  # in all the text counted
     entries: int = 0  # distinct words and candidates, those that `frozen` dropped too
     pruned: int = 0  # counts up to this one were dropped to bound the memory
@@ -73,6 +71,10 @@ class Pairs:
         least = 1 if callable(settings.scoring) else math.ceil(settings.min_count)
         counts = native.Counts(self.counts.entries(least))
         return Pairs(counts, self.examples[:], self.words, self.entries, self.pruned)
+
+    def has(self, word: str) -> bool:
+        """Whether this word was counted, or a phrase that is spelt so."""
+        return self.counts.count_of(native.sentence_text([word], (), b"")) > 0
 
     def spans(self, words: list[str], settings: Settings) -> list[tuple[int, int, float]]:
         """(start, stop, score) of each phrase in one sentence."""
