@@ -18,18 +18,26 @@ _LEAST_CHUNK = 1 << 12  # records; tiny chunks would save no memory, and take qu
 Records = NDArray[np.void]
 
 
-def _chunks(buffer: Records) -> Iterator[Records]:
-    """Fill the buffer again and again. The last chunk is short, or empty."""
-    room, total = buffer.view(np.uint8), 0
+def _chunks(size: int) -> Iterator[Records]:
+    """Fill one buffer, which grows with the input, again and again. The last chunk is short."""
+    room, total = np.empty(min(size, _LEAST_CHUNK) * RECORD.itemsize, np.uint8), 0
+    full = size * RECORD.itemsize
     while True:
-        with file_errors("read", "standard input"):
-            size = sys.stdin.buffer.readinto(room)  # type: ignore[union-attr]
-        total += size
-        if size % RECORD.itemsize:
+        filled = _read_into(room)
+        while filled == len(room) < full:
+            room.resize(min(filled + filled // 4, full), refcheck=False)  # nothing views it yet
+            filled += _read_into(room[filled:])
+        total += filled
+        if filled % RECORD.itemsize:
             raise cut_record("the input", total)
-        yield buffer[: size // RECORD.itemsize]
-        if size < len(room):
+        yield room[:filled].view(_OPAQUE)
+        if filled < full:
             return
+
+
+def _read_into(room: NDArray[np.uint8]) -> int:
+    with file_errors("read", "standard input"):
+        return sys.stdin.buffer.readinto(room)  # type: ignore[union-attr]
 
 
 def _batches(records: Records, chunk: int, random: np.random.Generator) -> Iterator[Records]:
@@ -51,7 +59,7 @@ def shuffle(size: int, folder: Path, random: np.random.Generator) -> tuple[int, 
     """Shuffle stdin to stdout, holding `size` records. Return their number, and if they spilled."""
     spool = Spool(_OPAQUE, 0, folder)
     size = min(max(size, _LEAST_CHUNK), machine.usable_memory() // (2 * RECORD.itemsize))
-    for chunk in _chunks(np.empty(size, _OPAQUE)):
+    for chunk in _chunks(size):
         random.shuffle(chunk)
         if spool.length or len(chunk) == size:
             spool.append(chunk)

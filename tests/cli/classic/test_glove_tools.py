@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+import tracemalloc
 from collections import Counter
 from importlib import import_module
 from pathlib import Path
@@ -269,3 +270,25 @@ def test_a_full_disk_is_an_error(monkeypatch, unbuffered):
         command = [sys.executable, "-m", "wordvec.cli.classic.shuffle"]
         done = subprocess.run(command, input=bytes(32), stdout=full, stderr=subprocess.PIPE)
     assert done.returncode == 1 and b"No space left" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "flags"),
+    [("vectors.002.txt", "-checkpoint-every 2"), ("vectors.000.bin", "-save-init-param 1")],
+)
+def test_a_checkpoint_does_not_replace_an_input(run, counted, name, flags):
+    vocabulary = Path("vocab.txt").rename(name).read_bytes()
+    assert "also an input" in run("glove", f"{TRAIN} -vocab-file {name} {flags}", code=1).err
+    run("glove", f"{TRAIN} -vocab-file {name} -checkpoint-every 3")
+    assert Path(name).read_bytes() == vocabulary
+
+
+def test_shuffle_takes_memory_by_its_input(run):
+    given = records(*((n, 1, 1.0) for n in range(20_000)))
+    tracemalloc.start()
+    try:
+        out = run("shuffle", "-memory 4", given).out
+        assert tracemalloc.get_traced_memory()[1] < 50 << 20
+    finally:
+        tracemalloc.stop()
+    assert np.sort(np.frombuffer(out, RECORD)).tobytes() == given

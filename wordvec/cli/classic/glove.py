@@ -1,5 +1,6 @@
 """GloVe's `glove`."""
 
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -80,9 +81,23 @@ def _check(flags: Flags) -> GloveSettings:
     flags["-save-gradsq"] = flags["-save-gradsq"] > 0 or "-gradsq-file" in flags.given
     stems = [flags["-save-file"]] + [flags["-gradsq-file"]] * flags["-save-gradsq"]
     outputs = [f"{stem}.{ending}" for stem in stems for ending in _ENDINGS[flags["-binary"]]]
+    outputs += _numbered_outputs(flags, stems, outputs)
     # The starting parameters are left out: a run that goes on may replace them.
     check_outputs(outputs, [flags["-input-file"], flags["-vocab-file"]])
     return settings
+
+
+def _numbered_outputs(flags: Flags, stems: list[str], outputs: list[str]) -> list[str]:
+    """The checkpoints' files, for those numbers that a file or another output has already."""
+    folders = {Path(f"{stem}_").parent for stem in stems}
+    names = [*outputs, *(file.name for folder in folders for file in folder.glob("*.*.*"))]
+    taken = {int(found[1]) for name in names if (found := re.search(r"\.([0-9]+)\.\w+$", name))}
+    every, endings = flags["-checkpoint-every"], _ENDINGS[flags["-binary"]]
+    due = range(every, flags["-iter"] + 1, every) if every > 0 else range(0)
+    saved = {done: endings for done in sorted(taken) if done in due}
+    if flags["-save-init-param"]:
+        saved[0] = sorted({"bin", *endings})
+    return [f"{stem}.{done:03d}.{end}" for done in saved for end in saved[done] for stem in stems]
 
 
 def _start(flags: Flags, words: int) -> tuple[Parameters, Parameters]:
