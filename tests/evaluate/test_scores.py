@@ -75,6 +75,7 @@ def test_3cosmul_gives_gensims_answers(wv, peer, tmp_path):
     assert evaluate_analogies(wv, path, case_insensitive=False).overall.correct < 200
 
 
+@pytest.mark.filterwarnings("ignore:the vectors cover only")
 def test_the_standard_questions_give_gensims_result(data):
     theirs = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
         data / "golden" / "skipgram-hs.bin", binary=True
@@ -100,6 +101,7 @@ def test_blocks_give_the_plain_answer_and_ties_go_to_the_lower_row(monkeypatch, 
     assert found.runners_up.tolist() == np.sort(scores)[:, -2].tolist()
 
 
+@pytest.mark.filterwarnings("ignore:the vectors cover only")
 def test_nothing_covered_is_no_score(wv, questions, pairs):
     report = evaluate_analogies(wv, questions)
     last = report.sections[-1]

@@ -1,9 +1,11 @@
 import gzip
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from wordvec import WordvecError, WordvecWarning
-from wordvec.evaluate import testsets
+from wordvec import KeyedVectors, WordvecError, WordvecWarning
+from wordvec.evaluate import evaluate_analogies, evaluate_pairs, testsets
 from wordvec.evaluate.testsets import read_pairs, read_questions
 
 CLEAN = "cat\tdog\t7.5\ncar\tcafé\t1\nsun\tmoon\t-0.25\n"
@@ -112,3 +114,58 @@ def test_the_public_sets_are_read_whole(data):
 
 def test_a_set_that_was_unpacked_but_kept_its_name(saved):
     assert read_pairs(saved(CLEAN, "set.tsv.gz")) == PAIRS
+
+
+NOUNS = [f"noun{chr(97 + n)}" for n in range(26)]
+MANY_PAIRS = [(a, b, n / 4) for n, (a, b) in enumerate(zip(NOUNS, NOUNS[::-1], strict=True))]
+VOCABULARY = {*NOUNS, "n", "noun", "-", "synonym", *map(str, range(99))}
+
+
+@given(
+    st.lists(st.sampled_from(["n", "noun", "-", "synonym", "p{n}", "a text {n}"]), max_size=3),
+    st.lists(st.integers(0, 3), min_size=3, max_size=3),
+    st.sampled_from("\t,;"),
+    st.booleans(),
+)
+def test_the_words_are_found_among_other_columns(saved, extras, places, delimiter, numbered):
+    form = ["{a}", "{b}", "{rating}"]
+    for extra, place in zip(extras, places, strict=False):
+        form.insert(place, extra)
+    line = delimiter.join(["{n}"] * numbered + form) + "\n"
+    text = "".join(line.format(n=n, a=a, b=b, rating=r) for n, (a, b, r) in enumerate(MANY_PAIRS))
+    assert read_pairs(saved(text), known=VOCABULARY.__contains__) == MANY_PAIRS
+
+
+def test_three_columns_of_words_warn_until_two_are_named(saved):
+    path = saved("x,y,z,score\ncat,dog,cow,1\nsun,moon,star,2\n")
+    with pytest.warns(WordvecWarning, match=r"\[0, 1\] are taken.*columns="):
+        read_pairs(path)
+    for columns in (["x", "z", "score"], [0, 2, 3]):
+        assert read_pairs(path, columns=columns) == [("cat", "cow", 1), ("sun", "star", 2)]
+    for columns in (["x", "w", "score"], [0, 1, 2], "x"):
+        with pytest.raises(WordvecError, match="column"):
+            read_pairs(path, columns=columns)
+
+
+@pytest.mark.parametrize("delimiter", [",", ", ", ";", "\t"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",type,word1,word2,word3,target\n0,one,cat,cats,dog,dogs\n1,two,go,went,do,did\n",
+        "Analogies\na,b,c,d,section\ncat,cats,dog,dogs,one\ngo,went,do,did,two\n",
+        "one,cat,cats,dog,dogs\ntwo,go,went,do,did\n",
+        ": one,,,\ncat,cats,dog,dogs\n: two,,,\ngo,went,do,did\n",
+    ],
+)
+def test_questions_in_a_table(saved, text, delimiter):
+    one, two = ["cat", "cats", "dog", "dogs"], ["go", "went", "do", "did"]
+    found = read_questions(saved(text.replace(",", delimiter)), known={*one, *two}.__contains__)
+    assert found == [("one", [one]), ("two", [two])]
+
+
+def test_a_warning_when_nearly_nothing_is_covered(saved):
+    wv = KeyedVectors.from_arrays(["chat", "chien"], [[1.0, 0], [0, 1]])
+    with pytest.warns(WordvecWarning, match="only 0 of the 3 .*'cat', 'dog'"):
+        evaluate_pairs(wv, saved(CLEAN))
+    with pytest.warns(WordvecWarning, match="only 0 of the 2 "):
+        evaluate_analogies(wv, saved(QUESTIONS))

@@ -44,6 +44,17 @@ Row = list[str]
 )
 @click.option("--delimiter", help="Between the columns of word pairs.  [default: detected]")
 @click.option("--set-encoding", default="utf-8", show_default=True, help="Encoding of the sets.")
+@click.option(
+    "--set-errors",
+    default="strict",
+    show_default=True,
+    help="For bytes of a set that do not decode: also replace or ignore.",
+)
+@click.option(
+    "--set-columns",
+    metavar="A,B,...",
+    help="Names or positions (from 0): 3 for pairs, or 4 for analogies.  [default: detected]",
+)
 @querying.load_options
 @options.progress
 @options.as_json
@@ -56,6 +67,8 @@ def command(
     case_insensitive: bool,
     delimiter: str | None,
     set_encoding: str,
+    set_errors: str,
+    set_columns: str | None,
     limit: int | None,
     progress: bool,
     as_json: bool,
@@ -88,7 +101,8 @@ def command(
     ratings = {name: locate(name, "pairs") for name in pairs}
     cutoff = min(filter(None, [restrict_vocab, limit]), default=None)
     rules: dict[str, Any] = {"restrict_vocab": cutoff, "case_insensitive": case_insensitive}
-    rules["encoding"] = set_encoding
+    rules |= {"encoding": set_encoding, "errors": set_errors}
+    rules["columns"] = querying.column_list(set_columns) if set_columns else None
 
     def score(file: str) -> dict[str, Any]:
         wv = querying.load(file, limit=cutoff, progress=progress, **loading)

@@ -26,12 +26,17 @@ method = click.option(
 _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
-def _columns(_context: object, _option: object, value: str | None) -> int | list[int | str] | None:
-    """A lone number is a count. Anything else lists names or positions."""
-    if value is None or re.fullmatch("[0-9]{1,9}", value):
-        return None if value is None else int(value)
+def column_list(value: str) -> list[int | str]:
+    """Names or positions, with commas between them."""
     parts = filter(None, value.split(","))
     return [int(part) if re.fullmatch("-?[0-9]{1,9}", part) else part for part in parts]
+
+
+def _columns(_context: object, _option: object, value: str | None) -> int | list[int | str] | None:
+    """A lone number is a count."""
+    if value is None:
+        return None
+    return int(value) if re.fullmatch("[0-9]{1,9}", value) else column_list(value)
 
 
 def load_options(command: Callable[..., None]) -> Callable[..., None]:

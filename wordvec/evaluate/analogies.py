@@ -13,7 +13,7 @@ from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, proportion_interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
 from wordvec.evaluate.solver import METHODS, NO_ANSWER, solve
-from wordvec.evaluate.testsets import Section, read_questions
+from wordvec.evaluate.testsets import Columns, Section, read_questions
 from wordvec.io.paths import StrPath
 
 Flags = NDArray[np.bool_]
@@ -50,19 +50,52 @@ def evaluate_analogies(
     analogies: StrPath = "questions-words",
     *,
     method: str = "3cosadd",
+    columns: Columns | None = None,
     restrict_vocab: int | None = RESTRICT_VOCAB,
     case_insensitive: bool = True,
     encoding: str = "utf-8",
+    errors: str = "strict",
     progress: bool = False,
 ) -> AnalogyReport:
-    """Answer the questions of a file or a public set, by "3cosadd" or "3cosmul".
+    """Answer the questions of a file or a public set.
 
-    `wv` is anything with `index_to_key` and `vectors`. Only its first `restrict_vocab` words
-    (None: all) count as known, and only they can be answers.
+    Parameters
+    ----------
+    wv : KeyedVectors
+        Or anything with `index_to_key` and `vectors`.
+    analogies : str or Path, default "questions-words"
+        Lines of four words under headings ": name", or a table. The default is downloaded.
+    method : {"3cosadd", "3cosmul"}, default "3cosadd"
+        Whether the three cosines are added or multiplied.
+    columns : list of str or int, optional
+        The names or positions of a table's four columns of words. By default those with the
+        most known words.
+    restrict_vocab : int or None, default 300000
+        Only so many of the first words count as known. None means all.
+    case_insensitive : bool, default True
+        Whether words match in any letter case.
+    encoding : str, default "utf-8"
+        The file's encoding.
+    errors : str, default "strict"
+        What to do with bytes that do not decode, as in `open`.
+    progress : bool, default False
+        Show progress bars.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from wordvec import KeyedVectors
+    >>> words = ["cat", "cats", "dog", "dogs"]
+    >>> wv = KeyedVectors.from_arrays(words, [[1, 0], [1, 1], [2, 0.1], [2, 2]])
+    >>> _ = Path("questions.txt").write_text(": plural\\ncat cats dog dogs\\n")
+    >>> evaluate_analogies(wv, "questions.txt").overall.accuracy
+    1.0
     """
     checks.choice("method", method, METHODS)
-    sections = read_questions(locate(analogies, "analogies", progress=progress), encoding)
     lexicon = Lexicon(*arrays_of(wv), restrict_vocab, case_insensitive)
+    path = locate(analogies, "analogies", progress=progress)
+    sections = read_questions(path, encoding, errors=errors, columns=columns, known=lexicon.knows)
+    lexicon.warn_if_few([each for section in sections for each in section.questions], analogies)
     covered, correct = _mark(lexicon, sections, method, progress)
     names = [section.name for section in sections]
     return AnalogyReport(
@@ -86,8 +119,9 @@ def gensim_analogies(
 ) -> tuple[float, list[dict[str, Any]]]:
     """The accuracy, and each section's correct and incorrect questions; the last holds all."""
     method = _METHOD_OF[checks.choice("similarity_function", similarity_function, _METHOD_OF)]
-    sections = read_questions(locate(analogies, "analogies"))
     lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
+    sections = read_questions(locate(analogies, "analogies"), known=lexicon.knows)
+    lexicon.warn_if_few([each for section in sections for each in section.questions], analogies)
     total: dict[str, Any] = {"section": "Total accuracy", "correct": [], "incorrect": []}
     results = []
     for section, covered, correct in zip(sections, *_mark(lexicon, sections, method), strict=True):

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.base.rows import Matrix
-from wordvec.errors import BadType, BadValue
+from wordvec.errors import BadType, BadValue, warn
 
 RESTRICT_VOCAB = 300_000
 UNKNOWN = -1
+LEAST_COVERAGE = 0.05  # of a test set, below which a score comes with a warning
 
 
 class Vectors(Protocol):
@@ -57,6 +58,20 @@ class Lexicon:
         self.first_rows = np.array(
             [self._index.setdefault(word, row) for row, word in enumerate(words)], np.intp
         )
+
+    def knows(self, word: str) -> bool:
+        """Whether a word is among them."""
+        return self.fold(word) in self._index
+
+    def warn_if_few(self, items: Sequence[Sequence[str]], name: object) -> None:
+        """Warn if nearly every one of a test set's items has an unknown word."""
+        missed = [item for item in items if not all(map(self.knows, item))]
+        if (covered := len(items) - len(missed)) < LEAST_COVERAGE * len(items):
+            warn(
+                f"the vectors cover only {covered:,} of the {len(items):,} items in {name}, whose "
+                f"words were read as in {tuple(missed[0])!r:.80}; check the language, columns=, "
+                "restrict_vocab and case_insensitive"
+            )
 
     def rows(self, items: Sequence[Sequence[str]], width: int) -> NDArray[np.intp]:
         """[len(items), width]: each word's row, or UNKNOWN."""

@@ -12,7 +12,7 @@ from wordvec.errors import BadValue
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, correlation_interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
-from wordvec.evaluate.testsets import Pair, read_pairs
+from wordvec.evaluate.testsets import Columns, Pair, read_pairs
 from wordvec.io.paths import StrPath
 
 STEP_PAIRS = 8192
@@ -38,20 +38,54 @@ def evaluate_pairs(
     pairs: StrPath = "wordsim353",
     *,
     delimiter: str | None = None,
+    columns: Columns | None = None,
     restrict_vocab: int | None = RESTRICT_VOCAB,
     case_insensitive: bool = True,
     encoding: str = "utf-8",
+    errors: str = "strict",
     progress: bool = False,
 ) -> PairReport:
     """Correlate cosines with the ratings of a file or a public set.
 
-    `wv` is anything with `index_to_key` and `vectors`. Only its first `restrict_vocab` words
-    (None: all) count as known.
+    Parameters
+    ----------
+    wv : KeyedVectors
+        Or anything with `index_to_key` and `vectors`.
+    pairs : str or Path, default "wordsim353"
+        A table of two words and a rating, or "wordsim353" or "simlex999", which are downloaded.
+    delimiter : str, optional
+        What stands between the columns. Detected by default.
+    columns : list of str or int, optional
+        The names or positions of the two words' columns and the rating's. By default the two
+        columns with the most known words, and the first numbers after them.
+    restrict_vocab : int or None, default 300000
+        Only so many of the first words count as known. None means all.
+    case_insensitive : bool, default True
+        Whether words match in any letter case.
+    encoding : str, default "utf-8"
+        The file's encoding.
+    errors : str, default "strict"
+        What to do with bytes that do not decode, as in `open`.
+    progress : bool, default False
+        Show progress bars.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from wordvec import KeyedVectors
+    >>> wv = KeyedVectors.from_arrays(["cup", "mug", "road"], [[1, 0], [1, 0.1], [0, 1]])
+    >>> _ = Path("pairs.csv").write_text("cup,mug,9\\ncup,road,1\\nmug,road,2\\n")
+    >>> round(evaluate_pairs(wv, "pairs.csv").spearman, 3)
+    1.0
     """
     from scipy import stats
 
     lexicon = Lexicon(*arrays_of(wv), restrict_vocab, case_insensitive)
-    rated = read_pairs(locate(pairs, "pairs", progress=progress), encoding, delimiter)
+    path = locate(pairs, "pairs", progress=progress)
+    rated = read_pairs(
+        path, encoding, delimiter, errors=errors, columns=columns, known=lexicon.knows
+    )
+    lexicon.warn_if_few([pair[:2] for pair in rated], pairs)
     ratings, cosines, covered = _measure(lexicon, rated)
     ratings, cosines = ratings[covered], cosines[covered]
     spearman = pearson = spearman_interval = pearson_interval = None
@@ -87,7 +121,7 @@ def gensim_pairs(
     from scipy import stats
 
     lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
-    rated = read_pairs(locate(pairs, "pairs"), encoding, delimiter)
+    rated = read_pairs(locate(pairs, "pairs"), encoding, delimiter, known=lexicon.knows)
     ratings, cosines, covered = _measure(lexicon, rated)
     if not dummy4unknown:
         ratings, cosines = ratings[covered], cosines[covered]
@@ -96,6 +130,7 @@ def gensim_pairs(
             f"the vectors cover {covered.sum()} of the {len(covered):,} pairs in {pairs}, and a "
             "correlation needs 2; check the language, restrict_vocab and case_insensitive"
         )
+    lexicon.warn_if_few([pair[:2] for pair in rated], pairs)
     unknown = float(np.mean(~covered) * 100)
     return stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines), unknown
 
