@@ -79,9 +79,15 @@ def add_to(wv: KeyedVectors, added: Addition, rows: Rows, update: bool) -> None:
     if not update:
         wv.storage, wv.vocabulary = DenseStorage(rows), Vocabulary(added.keys, added.counts)
         return
+    with wv.vocabulary.lock:
+        wv.storage.write(list(range(len(wv), len(wv) + len(rows))), rows.view)
+        add_keys(wv, added)
+
+
+def add_keys(wv: KeyedVectors, added: Addition) -> None:
+    """Add to the vocabulary of vectors whose storage has the new words already."""
     vocabulary = wv.vocabulary
     with vocabulary.lock:
-        wv.storage.write(list(range(len(wv), len(wv) + len(rows))), rows.view)
         if vocabulary.counts is None:
             vocabulary.counts = counts_of(wv)
         vocabulary.add_counts(added.known_rows, added.known_counts)

@@ -59,6 +59,14 @@ class Weights(ABC):
         """Views of the weights, by their names in a file."""
         return {name: rows.view for name, rows in self.matrices.items()}
 
+    def vectors_of(self, name: str, words: NDArray[np.integer]) -> Matrix:
+        """What these words stand for in a matrix, where a word may be several rows."""
+        return self.matrices[name].view[words]
+
+    def by_row(self, name: str, amounts: NDArray[np.float64]) -> NDArray[np.float64]:
+        """For each row of a matrix, the sum of the amounts of the words that it belongs to."""
+        return amounts
+
     def shared_arrays(self) -> list[NDArray[Any]]:
         """Writable views, by row, of all that the ranks of a cluster start from together."""
         return list(self.padded().values())

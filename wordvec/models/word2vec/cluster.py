@@ -27,12 +27,12 @@ _USUAL_ALPHA = 0.05  # up to which those updates were measured
 class SgdClusterJob(SgdJob):
     """A position counts the words of all the ranks."""
 
-    def __init__(self, cluster: Cluster, *arguments: Any) -> None:
+    def __init__(self, cluster: Cluster, words: int, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.cluster = cluster
         self.seed += cluster.rank * _SEED_STEP
         lengths, workers = zip(*cluster.gather((self.length, self.settings.workers)), strict=True)
-        self._words = len(self.weights.matrices["vectors"])
+        self._words = words
         self._rounds = Rounds.plan(lengths, self._words, max(workers), CHUNK)
         self.length = self._rounds.length
         self._libraries = require("threadpoolctl", "mpi").ThreadpoolController()
@@ -49,7 +49,10 @@ class SgdClusterJob(SgdJob):
         updates = _SKIPGRAM_UPDATES if tables.settings.sg else _CBOW_UPDATES
         self._mergers = {}
         for name, shares in self._estimate.shares.items():
-            tiers = self._rounds.tiers(weight * uses[name] / updates[roles[name]])
+            row_uses, shares = (self.weights.by_row(name, each) for each in (uses[name], shares))
+            tiers = self._rounds.tiers(weight * row_uses / updates[roles[name]])
+            if roles[name] is Role.INPUT:
+                tiers[row_uses == 0] = self._rounds.top_tier + 1  # never, as no rank changes them
             self.cluster.broadcast(tiers)  # other hardware may round another way
             replica = Replica(matrices[name], self.weights.matrices[name].size)
             self._mergers[name] = Merger(

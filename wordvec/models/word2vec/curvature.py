@@ -24,7 +24,7 @@ def total_curvature(alpha: float, loss: float) -> float:
 
 
 class CurvatureEstimate:
-    """Samples rows as often as they are used. `shares` has each row's part of its role's uses."""
+    """Samples rows as often as they are used. `shares` has each word's part of its role's uses."""
 
     def __init__(
         self, weights: Weights, uses: dict[str, NDArray[np.float64]], settings: Settings
@@ -40,9 +40,9 @@ class CurvatureEstimate:
             self._samples[name] = found[found < len(rows)]
 
     def _sample(self, role: Role) -> NDArray[np.float32]:
-        matrices, roles = self._weights.matrices, self._weights.roles
-        chosen = self._samples.items()
-        return np.concatenate([matrices[n].view[rows] for n, rows in chosen if roles[n] is role])
+        weights = self._weights
+        names = [name for name in self._samples if weights.roles[name] is role]
+        return np.concatenate([weights.vectors_of(name, self._samples[name]) for name in names])
 
     def by_role(self) -> dict[Role, Curvature]:
         """For the inputs and for the targets, each from a sample of the other."""

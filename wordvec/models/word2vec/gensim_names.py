@@ -64,7 +64,7 @@ def check_keywords(method: Any, keywords: Mapping[str, Any]) -> None:
             )
 
 
-def missing_attribute(name: str) -> AttributeError:
+def missing_attribute(owner: str, name: str) -> AttributeError:
     if name in _REPLACEMENTS:
-        return _Replaced(f"Word2Vec has no {name}; use {_REPLACEMENTS[name]}")
-    return AttributeError(f"'Word2Vec' object has no attribute {name!r}")
+        return _Replaced(f"{owner} has no {name}; use {_REPLACEMENTS[name]}")
+    return AttributeError(f"{owner!r} object has no attribute {name!r}")

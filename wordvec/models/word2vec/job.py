@@ -63,9 +63,9 @@ class SgdJob(Job):
 
     def check_finite(self) -> None:
         vectors, lookup = self.weights.matrices["vectors"].view, self.text.lookup
-        if not is_finite(
-            vectors[lookup[lookup >= 0]] if len(lookup) < len(vectors) / 8 else vectors
-        ):
+        if len(lookup) < len(vectors) / 8:
+            vectors = self.weights.vectors_of("vectors", lookup[lookup >= 0])
+        if not is_finite(vectors):
             raise FloatingPointError
 
     def alpha(self, epochs_done: float) -> float:

@@ -1,6 +1,6 @@
 """Word2Vec: skip-gram and CBOW, under gensim's names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +19,7 @@ from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.models.word2vec.weights import Word2VecWeights, halve_untrained, random_rows
 from wordvec.search import neighbours
 from wordvec.sgd.kernel import Kernel
+from wordvec.sgd.tables import Tables
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.checkpoint import origin_of
 from wordvec.training.cluster import together
@@ -27,6 +28,7 @@ from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import Mask, copy_pretrained
 from wordvec.training.reading import TextOptions, one_source
 from wordvec.training.vocabulary import (
+    Addition,
     add_to,
     addition_to,
     counts_of,
@@ -97,7 +99,7 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         comm: Any = None,
         **gensim_keywords: Any,
     ) -> None:
-        settings = Word2VecSettings(
+        settings = self._SETTINGS(
             vector_size=vector_size,
             alpha=alpha,
             window=window,
@@ -118,6 +120,8 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             shared_negatives=shared_negatives,
             batched=batched,
             softmax=softmax,
+            # A subclass's own settings.
+            **{n: gensim_keywords.pop(n) for n in self._SETTINGS.rules() if n in gensim_keywords},
         )
         options = RunOptions(
             pretrained=pretrained,
@@ -204,12 +208,9 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
     def _add_words(
         self, data: Corpus, settings: Word2VecSettings, pretrained: Any, update: bool
     ) -> list[Key]:
-        known = len(self.wv) if update else 0
         added = addition_to(self.wv if update else None, data.encoded, settings)
-        limits.check_memory(settings, known + len(added.keys))
-        rows = random_rows(len(added.keys), settings.vector_size, settings.seed, known)
-        copied = copy_pretrained(pretrained, added.keys, rows.view, optional=update)
-        add_to(self.wv, added, rows, update)
+        limits.check_memory(settings, (len(self.wv) if update else 0) + len(added.keys))
+        copied = self._add_inputs(added, settings, pretrained, update)
         if update:
             self.weights.rebuild_tree(counts_of(self.wv))
         else:
@@ -217,6 +218,16 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         self._match_weights(settings)
         self.corpus_count, self.corpus_total_words = data.total_lines, data.total_words
         return [added.keys[row] for row in copied]
+
+    def _add_inputs(
+        self, added: Addition, settings: Word2VecSettings, pretrained: Any, update: bool
+    ) -> list[int]:
+        """Give `wv` the new words. Return which of them start from pretrained vectors."""
+        known = len(self.wv) if update else 0
+        rows = random_rows(len(added.keys), settings.vector_size, settings.seed, known)
+        copied = copy_pretrained(pretrained, added.keys, rows.view, optional=update)
+        add_to(self.wv, added, rows, update)
+        return copied
 
     def _match_weights(self, settings: Word2VecSettings) -> None:
         if not len(self.wv):
@@ -230,8 +241,15 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         if any(rows.size != size for rows in weights.matrices.values()):
             raise BadValue("model.wv has changed size")
         weights.follow(self.wv.vocabulary)
-        weights.hold("vectors", Role.INPUT, dense_rows(self.wv))
+        self._hold_inputs(settings)
         weights.fit(counts_of(self.wv), settings, size)
+
+    def _hold_inputs(self, settings: Word2VecSettings) -> None:
+        self.weights.hold("vectors", Role.INPUT, dense_rows(self.wv))
+
+    def _kernel_maker(self, tables: Tables, frozen: Mask | None) -> Callable[..., Kernel]:
+        """What makes the kernel from the padded matrices and a seed."""
+        return partial(Kernel, tables, frozen=frozen)
 
     def _job(
         self,
@@ -252,9 +270,8 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         tables = self.weights.tables(counts_of(self.wv), (vocabulary, vocabulary.version), settings)
         if settings.softmax:
             limits.warn_of_slow_softmax(settings, tables, text)
-        make_kernel = partial(Kernel, tables, frozen=frozen)
-        make_job = partial(SgdClusterJob, cluster) if cluster else SgdJob
-        return make_job(self.weights, settings, make_kernel, text, held_out)
+        make_job = partial(SgdClusterJob, cluster, tables.words) if cluster else SgdJob
+        return make_job(self.weights, settings, self._kernel_maker(tables, frozen), text, held_out)
 
     def _matched(self, corpus: Corpus, name: str, cure: str) -> MatchedText:
         lookup = rows_in(self.wv, corpus.encoded)
@@ -264,8 +281,8 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
 
     def _other_origins(self) -> Iterator[str | None]:
         yield from super()._other_origins()
-        arrays = self._arrays()
-        yield origin_of(arrays | {"vectors": halve_untrained(arrays["vectors"], self.seed)})
+        if "vectors" in (arrays := self._arrays()):
+            yield origin_of(arrays | {"vectors": halve_untrained(arrays["vectors"], self.seed)})
 
     def _run_begins(self, first_epoch: int) -> None:
         self._run_start, self._loss_offset = first_epoch, 0.0
@@ -350,4 +367,4 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
-            raise gensim_names.missing_attribute(name)
+            raise gensim_names.missing_attribute(type(self).__name__, name)
