@@ -31,6 +31,8 @@ from wordvec.io.guards import check_outputs
 @click.option("--max-length", type=int, help="Tokens read of each line.  [default: the model's]")
 @click.option("--int8", is_flag=True, help="8-bit weights: faster, and less exact.")
 @options.encoding
+@options.errors
+@options.column
 @options.workers
 @options.progress
 def command(
@@ -40,12 +42,14 @@ def command(
     pooling: str | None,
     normalize: bool | None,
     encoding: str,
+    errors: str,
+    column: Any,
     **settings: Any,
 ) -> None:
     """Write one vector for each line of TEXT, as a NumPy matrix.
 
     MODEL is a name on the Hugging Face hub, or a folder. TEXT may be compressed, and is standard
-    input by default. Row N is line N, blank lines included.
+    input by default. Row N is line N, blank lines included; with --column, it is the table's row N.
 
     \b
     Example:
@@ -57,7 +61,7 @@ def command(
     if Path(output).suffix not in (".npy", ""):
         raise BadValue(f"{output} would hold a NumPy matrix; give a name that ends in .npy")
     check_outputs([output], [text])
-    lines = read_lines(text, encoding)
+    lines = read_lines(text, encoding, errors, column)
     # An unreadable input is reported now, rather than after the model's download.
     first = list(islice(lines, 1))
     encoder = Encoder(model, **settings).sentences

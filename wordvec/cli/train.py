@@ -11,7 +11,6 @@ from click.core import ParameterSource
 
 from wordvec.cli import options, querying
 from wordvec.cli.settings import setting_options
-from wordvec.corpus import document_corpus
 from wordvec.corpus.shares import check_shareable
 from wordvec.distributed.cluster import Cluster, launched, world
 from wordvec.errors import BadValue, Terminated, WordvecError, warn
@@ -21,6 +20,7 @@ from wordvec.io.streams import plain_name
 from wordvec.models import GloVe, Word2Vec
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.text import TextOptions
 from wordvec.training.cluster import together
 from wordvec.training.history import check_plot
 from wordvec.training.options import RunOptions
@@ -45,8 +45,7 @@ FILE = click.Path(path_type=Path)
 )
 @click.option("--method", type=click.Choice(list(METHODS)), default="cbow", show_default=True)
 @setting_options({"word2vec": Word2VecSettings, "glove": GloveSettings}, skip=["sg"])
-@options.tokens("whitespace")
-@options.encoding
+@options.text("whitespace")
 @click.option("--folder", type=FILE, help="Where to keep temporary files, which can be large.")
 @click.option("--pretrained", type=FILE, help="Vectors to start from, in any format.")
 @click.option(
@@ -70,6 +69,7 @@ def command(mpi: bool, **arguments: Any) -> None:
     Examples:
       wordvec train corpus.txt -o model.wordvec
       wordvec train books/ --tokens words --method skipgram -o vectors.bin
+      wordvec train reviews.csv --column text --tokens words -o vectors.bin
       wordvec train wiki.txt.gz --method glove --checkpoint run.wordvec -o glove.txt
       mpiexec -n 4 wordvec train wiki.txt --mpi -o vectors.bin
     """
@@ -116,7 +116,7 @@ def _train(
     if writes:
         labels = labels_path(output) if format_for(output) == "projector" else None
         # A checkpoint is read first, and is never written over a file of another kind.
-        others = [settings[name] for name in ("held_out", "pretrained", "checkpoint")]
+        others = [settings[name] for name in ("held_out", "pretrained", "checkpoint", "phrases")]
         check_outputs([output, labels, plot_loss], [*corpus, frozen_list, *others])
     if is_native and plain_name(output) != output:
         raise BadValue(
@@ -126,10 +126,10 @@ def _train(
     if plot_loss and writes:
         check_plot(plot_loss)
     if comm is not None and comm.size > 1:
-        for path in filter(None, [frozen_list, settings["pretrained"]]):
+        for path in filter(None, [frozen_list, settings["pretrained"], settings["phrases"]]):
             check_shareable(str(path))
     if frozen_list is not None:
-        keywords["freeze"] = _listed_words(frozen_list, settings["encoding"])
+        keywords["freeze"] = _listed_words(frozen_list, settings["encoding"], settings["errors"])
 
     freeze = keywords.pop("freeze", None)
     model = model_class(**fixed, **keywords, progress=progress, comm=comm)
@@ -163,8 +163,8 @@ def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) ->
     return given
 
 
-def _listed_words(path: str, encoding: str) -> list[Any]:
-    if words := document_corpus(path, "whitespace", encoding).encoded.keys():
+def _listed_words(path: str, encoding: str, errors: str) -> list[Any]:
+    if words := TextOptions(encoding=encoding, errors=errors).documents(path).encoded.keys():
         return words
     raise BadValue(f"{path} lists no words to freeze; add some, or leave out --freeze")
 

@@ -1,22 +1,21 @@
 """Lines in and rows out, for more text than memory holds."""
 
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from wordvec.contextual.graph import Floats
-from wordvec.corpus.files import files_of, lines_of
+from wordvec.corpus.items import Items
 from wordvec.io.atomic import atomic_write
 from wordvec.io.paths import StrPath
-from wordvec.io.text import check_encoding
 
 
-def read_lines(source: StrPath, encoding: str) -> Iterator[str]:
-    """Every line, blank ones too, of anything that a corpus can be read from."""
-    encoding = check_encoding(encoding)
-    for file in files_of(source):
-        yield from lines_of(file, encoding)
+def read_lines(source: StrPath, encoding: str, errors: str, column: Any) -> Iterator[str]:
+    """Every line, blank ones too, or every cell of a column, of anything that a corpus can be."""
+    items = Items("whitespace", encoding, errors, column, folder=None, documents=False)
+    for text, _ in items.rows(source, None):
+        yield text if isinstance(text, str) else " ".join(map(str, text))
 
 
 def write_rows(path: StrPath, blocks: Iterable[Floats], size: int) -> None:

@@ -146,7 +146,7 @@ class Items:
         if (found := files_named(source)) is not None:
             for file in map(self.text_file, found):
                 for line in files.lines_of(file, self.encoding):
-                    yield (line.removesuffix(" "), file.member) if file.member else (line, None)
+                    yield (line.removesuffix(" "), file.member) if file.one_line else (line, None)
             return
         for item in self.lines(source):
             if is_nested(item):

@@ -28,8 +28,6 @@ def read_shard(
     cluster: Cluster, source: Any, join: Callable[[Corpus], Corpus] | None = None, **options: Any
 ) -> Shard:
     """`join` joins the phrases of this rank's share. `options` are those of `as_corpus`."""
-    if isinstance(source, Shard):
-        return source
     if is_ready_made(source):
         has_parts = False
     elif (files := files_named(source)) is not None:

@@ -13,8 +13,10 @@ from wordvec.base import checks, interrupts, machine
 from wordvec.distributed.cluster import Cluster
 from wordvec.errors import BadValue, warn
 from wordvec.io import container
+from wordvec.io.kinds import VERSIONS
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import head_of
+from wordvec.io.streams import head_of, warn_of_extension
+from wordvec.text import TextOptions
 from wordvec.training import copying
 from wordvec.training.checkpoint import Checkpoint, digest, origin_of
 from wordvec.training.cluster import ClusterDriver, agreed_run
@@ -23,7 +25,7 @@ from wordvec.training.history import Epoch, entry_of, plot_loss
 from wordvec.training.job import Job, is_finite
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import Mask, frozen_rows, open_pretrained
-from wordvec.training.reading import Reader, TextOptions
+from wordvec.training.reading import Reader
 from wordvec.training.settings import Settings, attribute
 from wordvec.training.weights import Arrays, Weights
 from wordvec.vectors import KeyedVectors, files
@@ -202,6 +204,7 @@ class Model(ABC, Generic[S, W]):
     ) -> list[Epoch]:
         checkpoint = None
         if options.checkpoint is not None:
+            self.text_options.stored()  # raises now if a file cannot hold them
             self._publish()
             origin = origin_of(self._arrays())
             seconds = options.checkpoint_seconds
@@ -231,11 +234,8 @@ class Model(ABC, Generic[S, W]):
 
     def _info(self) -> dict[str, Any]:
         """The JSON values of the model's file."""
-        text = self.text_options
         return {
             "options": self.settings.checked().stored(),
-            "tokens": text.tokens if isinstance(text.tokens, str) else None,
-            "encoding": text.encoding,
             "history": list(map(entry_of, self.history)),
         }
 
@@ -247,8 +247,17 @@ class Model(ABC, Generic[S, W]):
         return self.settings.version()
 
     def save(self, path: StrPath) -> None:
-        """Write the whole model, atomically, so that it can be loaded and trained further."""
+        """Write the whole model, atomically, so that it can be loaded and trained further.
+
+        Parameters
+        ----------
+        path : path
+            The native file to write, by custom with the extension .wordvec. For the vectors
+            alone, in any format, call `model.wv.save`.
+        """
         self._write(path, {})
+        arrays = "numpy.save or torch.save on model.wv.vectors"
+        warn_of_extension(path, arrays, "model.wv.save, which compresses the vectors alone")
         if not self.weights.training.locked():
             copying.warn_of_unsaved(self._options, bool(self.history))
 
@@ -261,7 +270,10 @@ class Model(ABC, Generic[S, W]):
                 f"the model holds NaN or infinity, so {given_path(path)} was not written; "
                 "train a new one with a lower alpha"
             )
-        container.save(path, self._KIND, info, arrays, self._version())
+        text_info, text_arrays = self.text_options.stored()
+        # A kind that is newer than some text options has held them from its first version.
+        version = max(self._version(), min(self.text_options.version, VERSIONS[self._KIND]))
+        container.save(path, self._KIND, info | text_info, arrays | text_arrays, version)
 
     @classmethod
     def load(cls, path: StrPath, mmap: str | None = None) -> Self:
@@ -287,7 +299,7 @@ class Model(ABC, Generic[S, W]):
         info = stored.info
         settings = self._SETTINGS(**info["options"]).checked()
         settings = replace(settings, workers=min(settings.workers, machine.usable_cores()))
-        self._set_up(settings, TextOptions(info["tokens"], info["encoding"]))
+        self._set_up(settings, TextOptions.restore(info, stored.arrays))
         self.history = [Epoch(**entry) for entry in info["history"]]
         self._origin = info["run"]["origin"] if "run" in info else None
         self.wv = KeyedVectors.from_parts(*files.from_arrays(stored.arrays))
@@ -326,7 +338,8 @@ class Model(ABC, Generic[S, W]):
         """Take out of a pickle of release 0.1.0 what now has other owners."""
         known = {field.name for field in fields(self._SETTINGS)} & set(state)
         settings = self._SETTINGS(**{name: state.pop(name) for name in known})
-        self._set_up(settings, TextOptions(*map(state.pop, ("tokens", "encoding", "folder"))))
+        reading = {name: state.pop(name) for name in ("tokens", "encoding", "folder")}
+        self._set_up(settings, TextOptions(**reading))
         for name in ("_defaults", "_spent", "_cluster", "_is_training", "_bytes_an_epoch"):
             state.pop(name, None)
         self.wv = state["wv"]

@@ -1,23 +1,16 @@
 """How a model reads its text."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from wordvec.corpus import Corpus, as_corpus
+from wordvec.corpus import Corpus
 from wordvec.distributed.cluster import Cluster
-from wordvec.distributed.shards import read_shard
+from wordvec.distributed.shards import Shard, read_shard
 from wordvec.errors import BadValue
 from wordvec.io.paths import StrPath
+from wordvec.text import TextOptions
 from wordvec.training.settings import Settings
-
-
-@dataclass(frozen=True)
-class TextOptions:
-    tokens: Any = "whitespace"
-    encoding: str = "utf-8"
-    folder: StrPath | None = None
 
 
 class Reader:
@@ -40,25 +33,19 @@ class Reader:
         is_held_out: bool = False,
     ) -> Any:
         """The source as a Corpus: on a cluster, this rank's share of it."""
-        read = partial(read_shard, cluster) if cluster else as_corpus
-        if isinstance(source, Corpus):
-            return read(source, folder=text.folder)
+        if isinstance(source, Shard):
+            return source
         is_stdin = isinstance(source, str) and source == "-"
         for earlier, corpus in self._used_up.values():
             if earlier is source or (is_stdin and earlier == "-"):
                 return corpus
-        if text.tokens is None:
-            raise BadValue(
-                "this model split its text with a function, which a file does not keep; "
-                "set model.tokens to that function"
-            )
-        corpus = read(
-            source,
-            **vars(text),
-            workers=settings.workers,
-            max_vocab_size=settings.max_vocab_size,
-            progress=progress,
-        )
+        more: dict[str, Any] = {"max_vocab_size": settings.max_vocab_size, "progress": progress}
+        if cluster:
+            join = partial(text.joined, workers=settings.workers, progress=progress)
+            more |= text.reading(source)
+            corpus = read_shard(cluster, source, join, workers=settings.workers, **more)
+        else:
+            corpus = text.corpus(source, workers=settings.workers, **more)
         if is_stdin or isinstance(source, Iterator):
             self._used_up[is_held_out] = source, corpus
         return corpus

@@ -10,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.keys import Key, decode_key, encode_key, pack_keys, unpack_keys
-from wordvec.corpus import as_corpus
+from wordvec.corpus.tables import Columns
 from wordvec.errors import BadType, BadValue, UnknownKey
 from wordvec.io import container
 from wordvec.io.paths import StrPath
+from wordvec.io.streams import warn_of_extension
 from wordvec.models.glove.counting import Window, count_matrix
 from wordvec.models.glove.matrix import Matrix
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 from wordvec.models.glove.settings import GloveSettings
+from wordvec.text import TextOptions
 from wordvec.training.checkpoint import digest
 
 KIND = "cooccurrences"
@@ -50,13 +52,57 @@ class CountedPairs:
 class Cooccurrences:
     """The matrix X, where X[i, j] counts word j in the windows around word i.
 
-    Count it once, and give it to `GloVe` in place of the text as often as you like. A pair at
-    distance d counts 1/d, or 1 without `distance_weighting`. With `symmetric=False`, X[i, j] counts
-    only i before j. Past `memory`, the work moves to temporary files in `folder`; the matrix is the
-    same.
+    Count it once, and give it to `GloVe` in place of the text as often as you like.
 
-    Attributes:
-        index_to_key: the words, in the order of the rows and of the columns.
+    Parameters
+    ----------
+    source : source
+        Any text that `Corpus` takes.
+    window : int, default 15
+        Words of context on each side. Windows stop at line ends, and words outside the vocabulary
+        take no place in them.
+    min_count : int, default 5
+        Rarer words are left out.
+    symmetric : bool, default True
+        With False, X[i, j] counts only word i before word j.
+    distance_weighting : bool, default True
+        A pair at distance d counts 1/d; with False, 1.
+    max_final_vocab : int, optional
+        Keep only this many of the commonest words.
+    max_vocab_size : int, optional
+        Bound the words held in memory while counting, by forgetting rare ones with a warning.
+    tokens : {"whitespace", "words", "chinese", "sklearn"} or callable, default "whitespace"
+        How text is split. "words" lower-cases raw prose and drops its punctuation.
+    encoding : str, default "utf-8"
+        The encoding of files, and of lines given as bytes.
+    errors : str, default "strict"
+        What to do with bytes that do not fit it, as in `open`: "replace", "ignore" and so on.
+    column : str, int or list of them, optional
+        The text's column in a table (CSV, TSV, JSON Lines, Parquet or a data frame): its name,
+        its position from 0, or several, which are joined.
+    phrases : Phrases or path, optional
+        Join these phrases in all text that is read, a Corpus too.
+    memory : int or str, default "2GB"
+        Memory for co-occurrences, in bytes or with a unit. Past it the work moves to temporary
+        files, with the same result.
+    workers : int, optional
+        Threads; by default all usable cores.
+    folder : path, optional
+        Where temporary files go; by default the system's folder for them.
+    progress : bool, default False
+        Show bars on standard error.
+
+    Attributes
+    ----------
+    index_to_key : list
+        The words, in the order of the rows and of the columns.
+
+    Examples
+    --------
+    >>> from wordvec import Cooccurrences
+    >>> matrix = Cooccurrences(["ice is cold", "steam is hot"], window=2, min_count=1)
+    >>> matrix["ice", "is"], matrix["ice", "cold"]
+    (1.0, 0.5)
     """
 
     def __init__(
@@ -71,6 +117,9 @@ class Cooccurrences:
         max_vocab_size: int | None = None,
         tokens: Any = "whitespace",
         encoding: str = "utf-8",
+        errors: str = "strict",
+        column: Columns | None = None,
+        phrases: Any = None,
         memory: int | str = DEFAULT_MEMORY,
         workers: int | None = None,
         folder: StrPath | None = None,
@@ -89,14 +138,8 @@ class Cooccurrences:
         ).checked()
         shape = settings.context_window
         budget = Budget(settings.memory, settings.workers, folder, progress)
-        corpus = as_corpus(
-            source,
-            tokens=tokens,
-            encoding=encoding,
-            workers=budget.workers,
-            folder=folder,
-            max_vocab_size=max_vocab_size,
-            progress=progress,
+        corpus = TextOptions(tokens, encoding, errors, column, phrases, folder).corpus(
+            source, workers=budget.workers, max_vocab_size=max_vocab_size, progress=progress
         )
         text, least = corpus.encoded, max(settings.min_count, 1)
         keys, counts, lookup = text.vocabulary(least, settings.max_final_vocab)
@@ -115,9 +158,14 @@ class Cooccurrences:
 
     @classmethod
     def from_sparse(cls, matrix: Any, keys: Iterable[Key] | None = None) -> Self:
-        """Copy a square SciPy matrix of your own counts. Its keys are 0, 1, 2... unless given.
+        """Copy a square SciPy matrix of your own counts.
 
-        `keys` are in the order of the rows, or are a dict from key to row.
+        Parameters
+        ----------
+        matrix : SciPy sparse matrix
+            The counts.
+        keys : iterable or dict, optional
+            The keys in the order of the rows, or a dict from key to row. By default 0, 1, 2...
         """
         rows = Matrix.from_sparse(matrix)
         if isinstance(keys, set | frozenset):
@@ -152,6 +200,7 @@ class Cooccurrences:
 
     @cached_property
     def key_to_index(self) -> dict[Key, int]:
+        """Each word's row, which is also its column."""
         return {key: row for row, key in enumerate(self.index_to_key)}
 
     @property
@@ -175,7 +224,15 @@ class Cooccurrences:
         return float(values[columns == self._index(pair[1])].sum())
 
     def probability(self, word: Key, *, given: Key) -> float:
-        """P(word | given): the share of `given`'s row that is `word`. NaN if that row is empty."""
+        """P(word | given): the share of `given`'s row that is `word`. NaN if that row is empty.
+
+        Parameters
+        ----------
+        word : str or int
+            The context.
+        given : str or int
+            The word whose row is read.
+        """
         total = float(self._matrix.row(self._index(given))[1].sum())
         count = self[given, word]
         return count / total if total else math.nan
@@ -184,6 +241,13 @@ class Cooccurrences:
         """P(word | first) / P(word | second): above 1 where `word` goes more with the first.
 
         Infinite if it never stands near the second, and NaN if near neither.
+
+        Parameters
+        ----------
+        word : str or int
+            The context.
+        given : pair of keys
+            The two words to compare, such as ("ice", "steam").
         """
         if isinstance(given, str) or not isinstance(given, Sequence) or len(given) != 2:
             raise BadType(f"given must be two words, such as ('ice', 'steam'), not {given!r}")
@@ -197,13 +261,26 @@ class Cooccurrences:
         return self.key_to_index[key]
 
     def save(self, path: StrPath) -> None:
-        """Write a native file, atomically."""
+        """Write a native file, atomically.
+
+        Parameters
+        ----------
+        path : path
+            The file to write, by custom with the extension .wordvec.
+        """
         info = {"window": self._window and asdict(self._window)}
         container.save(path, KIND, info, self.encoded.arrays())
+        warn_of_extension(path, "scipy.sparse.save_npz on to_sparse()")
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        """Open a saved matrix. It is mapped, so it need not fit in memory."""
+        """Open a saved matrix. It is mapped, so it need not fit in memory.
+
+        Parameters
+        ----------
+        path : path
+            A file that `save` wrote.
+        """
         stored = container.load(path, KIND)
         with container.damage_errors(path):
             arrays, window = stored.arrays, stored.info["window"]

@@ -8,6 +8,7 @@ import numpy as np
 
 from wordvec.base.keys import Key
 from wordvec.base.rows import Rows
+from wordvec.corpus.tables import Columns
 from wordvec.errors import BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath
@@ -18,12 +19,13 @@ from wordvec.models.glove.pairs import Data, MatrixReader, Pairs
 from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.glove.weights import GloveWeights, Parameters, check_memory
+from wordvec.text import TextOptions
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.cluster import together
 from wordvec.training.model import Model
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import Mask, copy_pretrained, open_pretrained
-from wordvec.training.reading import TextOptions, one_source
+from wordvec.training.reading import one_source
 from wordvec.training.vocabulary import add_to, addition_to, dense_rows, vectors_like
 from wordvec.vectors import KeyedVectors
 
@@ -34,12 +36,95 @@ class GloVe(Model[GloveSettings, GloveWeights]):
     Given text (anything that `Corpus` reads), a `Cooccurrences`, the path of a saved one or a
     square SciPy matrix, the constructor trains on it. Without, it waits for `build_vocab` and
     `train`, which then take its `pretrained`, `freeze`, `callbacks` and the like as their defaults.
-    One seed gives the same vectors at any `workers` and `memory`. docs/glove.md has the keywords.
+    One seed gives the same vectors at any `workers` and `memory`.
 
-    Attributes:
-        wv: the word vectors, made of each word's two as `combine` says.
-        comm: the mpi4py communicator whose ranks train together (docs/clusters.md), or None.
-        history: one record an epoch, whose `loss` is the mean cost of a pair.
+    Parameters
+    ----------
+    sentences : source, optional
+        The text or the matrix to train on.
+    corpus_file : path, optional
+        The same as a path, under gensim's name. Give at most one of the two.
+    vector_size : int, default 100
+        The length of a word vector, and of a context vector.
+    window : int, default 15
+        Words of context on each side. Windows stop at line ends, and words outside the vocabulary
+        take no place in them.
+    min_count : int, default 5
+        Rarer words are left out.
+    epochs : int, default 15
+        Passes over the non-zero cells of the matrix X.
+    x_max : float, default 10
+        The count at which a pair has full weight. For billions of words, use 100.
+    power : float, default 0.75
+        A cell's weight is min(1, (x / x_max) ** power). The original calls it `-alpha`.
+    alpha : float, default 0.05
+        AdaGrad's learning rate. The original calls it `-eta`.
+    grad_clip : float, default 100
+        The largest component of a gradient.
+    symmetric : bool, default True
+        With False, X[i, j] counts only word i before word j.
+    distance_weighting : bool, default True
+        A pair at distance d counts 1/d; with False, 1.
+    combine : {"sum", "word", "context", "concatenate"}, default "sum"
+        What `wv` holds of each word's two vectors. "concatenate" doubles their size.
+    max_final_vocab : int, optional
+        Keep only this many of the commonest words.
+    max_vocab_size : int, optional
+        Bound the words held in memory while counting, by forgetting rare ones with a warning.
+    seed : int, default 1
+        The random seed.
+    workers : int, optional
+        Threads; by default all usable cores.
+    memory : int or str, default "2GB"
+        Memory for co-occurrences, in bytes or with a unit. Past it the work moves to temporary
+        files, with the same result.
+    tokens : {"whitespace", "words", "chinese", "sklearn"} or callable, default "whitespace"
+        How text is split. "words" lower-cases raw prose and drops its punctuation.
+    encoding : str, default "utf-8"
+        The encoding of files, and of lines given as bytes.
+    errors : str, default "strict"
+        What to do with bytes that do not fit it, as in `open`: "replace", "ignore" and so on.
+    column : str, int or list of them, optional
+        The text's column in a table (CSV, TSV, JSON Lines, Parquet or a data frame): its name,
+        its position from 0, or several, which are joined.
+    phrases : Phrases or path, optional
+        Join these phrases in all text that is read, a Corpus too. They are saved with the model.
+    folder : path, optional
+        Where temporary files go; by default the system's folder for them.
+    pretrained : KeyedVectors or path, optional
+        Vectors to start from, for the words that they have.
+    freeze : iterable of keys or "pretrained", optional
+        Words whose vectors stay as they are.
+    held_out : source, optional
+        Text on which to measure the loss after each epoch.
+    callbacks : iterable of CallbackAny2Vec, default ()
+        Called as the run and each epoch begin and end.
+    progress : bool, default False
+        Show bars on standard error.
+    checkpoint : path, optional
+        Save the run here as it goes; the same call resumes it.
+    checkpoint_seconds : float, default 600.0
+        The time between checkpoints within an epoch.
+    n_iter_no_change : int, optional
+        Stop after so many epochs of no lower loss.
+    tol : float, default 0.0001
+        The least fall in loss that counts.
+    comm : mpi4py communicator, optional
+        Its ranks train together.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The word vectors, made of each word's two as `combine` says.
+    history : list
+        One record an epoch, whose `loss` is the mean cost of a pair.
+
+    Examples
+    --------
+    >>> from wordvec import GloVe
+    >>> model = GloVe(["ice is cold", "steam is hot"] * 10, vector_size=8, epochs=2)
+    >>> model.wv["ice"].shape
+    (8,)
     """
 
     _KIND, _SETTINGS, _READER = "glove", GloveSettings, MatrixReader
@@ -69,6 +154,9 @@ class GloVe(Model[GloveSettings, GloveWeights]):
         memory: int | str = DEFAULT_MEMORY,
         tokens: Any = "whitespace",
         encoding: str = "utf-8",
+        errors: str = "strict",
+        column: Columns | None = None,
+        phrases: Any = None,
         folder: StrPath | None = None,
         pretrained: KeyedVectors | StrPath | None = None,
         freeze: Iterable[Key] | None = None,
@@ -112,7 +200,7 @@ class GloVe(Model[GloveSettings, GloveWeights]):
         )
         with together(comm) as cluster:
             source = one_source(sentences, corpus_file, optional=True)
-            text_options = TextOptions(tokens, encoding, folder)
+            text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
             self._construct(settings, text_options, options, cluster, source, comm)
 
     def build_vocab(
@@ -126,7 +214,18 @@ class GloVe(Model[GloveSettings, GloveWeights]):
     ) -> None:
         """Give the words their starting vectors: random ones, or those of `pretrained`.
 
-        With `update=True`, known words keep their rows and weights, and add to their counts.
+        Parameters
+        ----------
+        corpus_iterable : source, optional
+            Text or a matrix, as the constructor's `sentences`.
+        corpus_file : path, optional
+            The same as a path. Give one of the two.
+        update : bool, default False
+            Add new words. Known words keep their rows and weights, and add to their counts.
+        pretrained : KeyedVectors or path, optional
+            Vectors to start from; by default the constructor's.
+        progress : bool, optional
+            Show bars; by default as the constructor was told.
         """
         options = self._options.changed(pretrained=pretrained, progress=progress)
         with together(self.comm) as cluster:
@@ -150,6 +249,19 @@ class GloVe(Model[GloveSettings, GloveWeights]):
         """Train on the pairs of known words in some text or a matrix.
 
         AdaGrad goes on where it stopped: 10 epochs and then 5 give the vectors of 15.
+
+        Parameters
+        ----------
+        corpus_iterable : source, optional
+            Text or a matrix, as the constructor's `sentences`.
+        corpus_file : path, optional
+            The same as a path. Give one of the two.
+        epochs : int, optional
+            Passes over the pairs; by default the model's. It becomes the model's setting.
+        freeze, held_out, callbacks, progress : optional
+            As in the constructor, whose values are the defaults.
+        checkpoint, checkpoint_seconds, n_iter_no_change, tol : optional
+            Likewise.
         """
         options = self._options.changed(
             freeze=freeze,
@@ -165,7 +277,13 @@ class GloVe(Model[GloveSettings, GloveWeights]):
             self._train(cluster, one_source(corpus_iterable, corpus_file), options, epochs=epochs)
 
     def combined_vectors(self, combine: str) -> KeyedVectors:
-        """A copy of the "word" or "context" vectors, or of their "sum" or "concatenate"."""
+        """A copy of the vectors, made of each word's two in any way.
+
+        Parameters
+        ----------
+        combine : {"sum", "word", "context", "concatenate"}
+            As in the constructor.
+        """
         self._align()
         combine = GloveSettings.check("combine", combine)
         return vectors_like(self.wv, self.weights.parameters.combined(combine))

@@ -9,6 +9,7 @@ import numpy as np
 from wordvec.base import checks
 from wordvec.base.keys import Key, is_key
 from wordvec.corpus import Corpus
+from wordvec.corpus.tables import Columns
 from wordvec.errors import BadValue, UnknownKey
 from wordvec.io import container
 from wordvec.io.paths import StrPath
@@ -20,13 +21,14 @@ from wordvec.models.word2vec.weights import Word2VecWeights, halve_untrained, ra
 from wordvec.search import neighbours
 from wordvec.sgd.kernel import Kernel
 from wordvec.sgd.tables import Tables
+from wordvec.text import TextOptions
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.checkpoint import origin_of
 from wordvec.training.cluster import together
 from wordvec.training.model import Model
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import Mask, copy_pretrained
-from wordvec.training.reading import TextOptions, one_source
+from wordvec.training.reading import one_source
 from wordvec.training.vocabulary import (
     Addition,
     add_to,
@@ -86,6 +88,9 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         softmax: bool = False,
         tokens: Any = "whitespace",
         encoding: str = "utf-8",
+        errors: str = "strict",
+        column: Columns | None = None,
+        phrases: Any = None,
         folder: StrPath | None = None,
         pretrained: KeyedVectors | StrPath | None = None,
         freeze: Iterable[Key] | None = None,
@@ -137,7 +142,7 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         with together(comm) as cluster:
             gensim_names.check_keywords(Word2Vec.__init__, gensim_keywords)
             source = one_source(sentences, corpus_file, optional=True)
-            text_options = TextOptions(tokens, encoding, folder)
+            text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
             self._construct(settings, text_options, options, cluster, source, comm)
 
     def build_vocab(
