@@ -151,7 +151,7 @@ class Model(ABC, Generic[S, W]):
         self, cluster: Any, source: Any, update: bool, options: RunOptions, **changes: Any
     ) -> None:
         settings = self._checked_settings(**changes)
-        if self.history and not update:
+        if not update and (self.history or self.weights.are_trained()):
             raise BadValue(
                 "build_vocab would discard the trained vectors; pass update=True to add words, "
                 f"or make a new {type(self).__name__}"

@@ -59,6 +59,11 @@ class Weights(ABC):
         """Views of the weights, by their names in a file."""
         return {name: rows.view for name, rows in self.matrices.items()}
 
+    def are_trained(self) -> bool:
+        """Targets start as zeros, so this also tells of a model from another program's file."""
+        targets = (rows for name, rows in self.matrices.items() if self.roles[name] is Role.TARGET)
+        return any(rows.view.any() for rows in targets)
+
     def vectors_of(self, name: str, words: NDArray[np.integer]) -> Matrix:
         """What these words stand for in a matrix, where a word may be several rows."""
         return self.matrices[name].view[words]
