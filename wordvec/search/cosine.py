@@ -1,6 +1,7 @@
 """Cosines against a matrix of any float type, with no normalised copy of it.
 
-A row with no direction (all zeros, or not finite) has cosine 0 with everything.
+A row with no direction (all zeros, or not finite) has cosine 0 with everything. Any other row has
+its true cosine, however large or small its numbers.
 """
 
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.floating[Any]]
 
 BLOCK_CELLS = 1 << 22  # the most numbers that one step of a search copies or scores
+_SHORTEST, _LONGEST = 1e-15, 1e15  # lengths whose squares float32 holds in full precision
 
 
 def widened(values: ArrayLike) -> Floats:
@@ -26,20 +28,44 @@ def row_blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
+def _extreme(norms: Floats) -> NDArray[np.intp]:
+    """The rows whose squares may overflow or vanish, and those with no direction."""
+    if not len(norms) or (norms.min() > _SHORTEST and norms.max() < _LONGEST):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(~((norms > _SHORTEST) & (norms < _LONGEST)))
+
+
+def _polar(rows: Floats) -> tuple[Floats, Floats]:
+    """Each row's direction and length, with its largest number divided out before squaring."""
+    rows = widened(rows)
+    largest = np.abs(rows).max(axis=1, initial=0)
+    usable = np.isfinite(largest) & (largest > 0)
+    scaled = np.where(usable[:, None], rows, 0) / np.where(usable, largest, 1)[:, None]
+    lengths = np.where(usable, np.sqrt(np.einsum("ij,ij->i", scaled, scaled)), 1)
+    with np.errstate(over="ignore"):
+        return scaled / lengths[:, None], lengths * largest
+
+
 def row_norms(vectors: Floats) -> Floats:
+    """Each row's length, which is infinite only if the float type cannot hold it."""
     norms = np.empty(len(vectors), np.promote_types(vectors.dtype, np.float32))
     for block in row_blocks(*vectors.shape):
         rows = widened(vectors[block])
         norms[block] = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+        if len(extreme := _extreme(norms[block])):
+            norms[block][extreme] = _polar(rows[extreme])[1]
     return norms
 
 
-def divide_by_norms(values: Floats, norms: Floats) -> Floats:
-    """Divide in place along the first axis, giving 0 where there is no direction."""
-    usable = np.isfinite(norms) & (norms > 0)
-    np.divide(values.T, np.where(usable, norms, 1), out=values.T)
-    values[~usable] = 0
-    return values
+def divide_by_norms(rows: Floats, norms: Floats) -> Floats:
+    """Scale the rows of a matrix to length 1, in place. Those with no direction become zeros."""
+    if not len(extreme := _extreme(norms)):
+        return np.divide(rows, norms[:, None], out=rows)
+    units, divisors = _polar(rows[extreme])[0], norms.copy()
+    divisors[extreme] = 1
+    rows /= divisors[:, None]
+    rows[extreme] = units
+    return rows
 
 
 def unit(vectors: ArrayLike) -> Floats:
@@ -53,7 +79,13 @@ def cosines(vectors: Floats, norms: Floats, query: Floats) -> Floats:
     """The cosine of each row with a query of length 1."""
     scores = np.empty_like(norms)
     query = query.astype(norms.dtype, copy=False)
-    with np.errstate(invalid="ignore", over="ignore"):
+    with np.errstate(invalid="ignore", over="ignore", divide="ignore"):
         for block in row_blocks(*vectors.shape):
             np.matmul(widened(vectors[block]), query, out=scores[block])
-    return divide_by_norms(scores, norms)
+        scores /= norms
+    if len(extreme := _extreme(norms)):
+        scores[extreme] = 0
+        extreme = extreme[norms[extreme] > 0]
+        for block in row_blocks(len(extreme), vectors.shape[1]):
+            scores[extreme[block]] = _polar(vectors[extreme[block]])[0] @ query
+    return scores

@@ -103,7 +103,7 @@ def mean_vector(
     used = [place for place, vector in enumerate(found) if vector is not None]
     mean = np.zeros(wv.storage.size, np.promote_types(wv.storage.dtype, np.float32))
     if total := np.abs(factors[used]).sum():
-        mean[:] = factors[used] @ np.array([found[place] for place in used]) / total
+        mean[:] = (factors[used] / total) @ np.array([found[place] for place in used])
     return mean
 
 
@@ -115,6 +115,6 @@ def by_centrality(wv: Keyed, words: Iterable[Key], norm: bool) -> list[tuple[flo
     if not found.all():
         logger.warning("ignoring unknown keys %r", list(compress(given, ~found)))
     rows = cosine.unit(matrix) if norm else cosine.widened(matrix)
-    scores = (rows @ cosine.unit(rows.mean(axis=0))).tolist()
+    scores = (rows @ cosine.unit((rows / len(rows)).sum(axis=0))).tolist()
     ranked = zip(scores, compress(given, found), strict=True)
     return sorted(ranked, key=lambda pair: (pair[0], str(pair[1])), reverse=True)
