@@ -10,7 +10,12 @@ if TYPE_CHECKING:
     from wordvec.counts import BagOfWords, DocumentVectors, OneHot, Tfidf
     from wordvec.models import CallbackAny2Vec, Cooccurrences, GloVe, Word2Vec
     from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
-    from wordvec.vectors import FastTextKeyedVectors, KeyedVectors, load_facebook_vectors
+    from wordvec.vectors import (
+        FastTextKeyedVectors,
+        KeyedVectors,
+        VectorIndex,
+        load_facebook_vectors,
+    )
 
 __version__ = "0.1.0"
 
@@ -32,6 +37,7 @@ __all__ = [
     "Phrases",
     "Text8Corpus",
     "Tfidf",
+    "VectorIndex",
     "Word2Vec",
     "WordvecError",
     "WordvecWarning",
@@ -43,7 +49,7 @@ _HOMES = {
     "counts": ("BagOfWords", "DocumentVectors", "OneHot", "Tfidf"),
     "models": ("CallbackAny2Vec", "Cooccurrences", "GloVe", "Word2Vec"),
     "phrases": ("ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"),
-    "vectors": ("FastTextKeyedVectors", "KeyedVectors", "load_facebook_vectors"),
+    "vectors": ("FastTextKeyedVectors", "KeyedVectors", "VectorIndex", "load_facebook_vectors"),
 }
 
 

@@ -12,6 +12,7 @@ VERSIONS = {
     "one-hot": 1,
     "phrases": 1,
     "tfidf": 1,
+    "vector-index": 1,
     "vectors": 1,
     "word2vec": 2,
 }

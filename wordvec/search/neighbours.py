@@ -1,5 +1,7 @@
 """The best-scoring rows. Equal scores go to the earlier row."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,6 +12,8 @@ Indices = NDArray[np.intp]
 
 def best(scores: Floats, count: int) -> Indices:
     """The places of the `count` highest scores, highest first."""
+    if not count:
+        return np.empty(0, np.intp)
     if count < len(scores):
         places = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
     else:
@@ -24,14 +28,24 @@ def nearest(
 
     `among` is the rows to search, in ascending order. Scores exist one tile at a time.
     """
-    shape = len(queries), min(count, len(among))
     queries = queries.astype(np.promote_types(vectors.dtype, np.float32), copy=False)
-    rows, scores = np.zeros(shape, np.intp), np.full(shape, -np.inf, queries.dtype)
-    for block in row_blocks(len(among), max(len(queries), vectors.shape[1])) if scores.size else ():
-        chosen = among[block]
+
+    def tile(chosen: Indices) -> Floats:
         units = widened(vectors[chosen])
         divide_by_norms(units, row_norms(units) if norms is None else norms[chosen])
-        _merge(rows, scores, queries @ units.T, chosen)
+        return queries @ units.T
+
+    return best_of_tiles(tile, queries, count, among)
+
+
+def best_of_tiles(
+    tile: Callable[[Indices], Floats], queries: Floats, count: int, among: Indices
+) -> tuple[Indices, Floats]:
+    """As `nearest`, where `tile(rows)` gives the [queries, rows] scores."""
+    shape = len(queries), min(count, len(among))
+    rows, scores = np.zeros(shape, np.intp), np.full(shape, -np.inf, queries.dtype)
+    for block in row_blocks(len(among), max(queries.shape)) if scores.size else ():
+        _merge(rows, scores, tile(among[block]), among[block])
     return rows, scores
 
 

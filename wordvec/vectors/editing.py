@@ -50,7 +50,7 @@ def add(
         known = [key for key in places if key in index]
         old_rows, sources = [index[key] for key in known], [places[key] for key in known + fresh]
         rows = [*old_rows, *range(length, length + len(fresh))]
-        old_vectors, old_counts = storage.take(old_rows), vocabulary.counts
+        restore, old_counts = storage.backup(old_rows), vocabulary.counts
         old_counts = None if old_counts is None else old_counts[old_rows]
         try:  # the vectors first: a thread that finds a key must find its vector
             storage.write(rows, values if sources == list(range(len(keys))) else values[sources])
@@ -62,7 +62,7 @@ def add(
         except BaseException:
             vocabulary.truncate(length)
             storage.truncate(length)
-            storage.write(old_rows, old_vectors)
+            restore()
             if old_counts is None:
                 vocabulary.counts = None
             else:

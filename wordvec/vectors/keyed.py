@@ -17,8 +17,9 @@ from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 from wordvec.search.cosine import Floats
 from wordvec.transport.distance import word_movers_distance
-from wordvec.vectors import editing, files, lookup
+from wordvec.vectors import editing, files, index, lookup
 from wordvec.vectors.alignment import Alignment, align
+from wordvec.vectors.candidates import Candidates
 from wordvec.vectors.embedding import EmbeddingMatrix, embedding_matrix
 from wordvec.vectors.ranking import Neighbours, Search
 from wordvec.vectors.storage import DenseStorage, Storage
@@ -438,6 +439,7 @@ class KeyedVectors:
         clip_start: int = 0,
         clip_end: int | None = None,
         restrict_vocab: int | None = None,
+        indexer: Any = None,
         *,
         candidates: Iterable[Key] | None = None,
     ) -> Any:
@@ -447,7 +449,7 @@ class KeyedVectors:
         Only the first `restrict_vocab` rows, or the known keys among `candidates`, are searched.
         With `topn=None` the result is an array of every searched row's cosine.
         """
-        search = Search(self, restrict_vocab, candidates, clip_start, clip_end)
+        search = Search(self, restrict_vocab, candidates, clip_start, clip_end, indexer)
         return search.by_sum(positive, negative, topn)
 
     def most_similar_cosmul(
@@ -488,10 +490,53 @@ class KeyedVectors:
         *,
         restrict_vocab: int | None = None,
         candidates: Iterable[Key] | None = None,
+        indexer: Any = None,
         progress: bool = False,
     ) -> list[Neighbours]:
         """most_similar for each of many keys or vectors, by matrix products in bounded memory."""
-        return Search(self, restrict_vocab, candidates).batch(queries, topn, progress)
+        search = Search(self, restrict_vocab, candidates, indexer=indexer)
+        return search.batch(queries, topn, progress)
+
+    def prepare_candidates(self, keys: Iterable[Key]) -> Candidates:
+        """Look up a set of keys once, to give as `candidates` to many queries.
+
+        The result holds a copy of their vectors, which it renews when the vectors change.
+
+        Parameters
+        ----------
+        keys : iterable of keys
+            Unknown ones are left out. It is an error if all are unknown.
+        """
+        return Candidates(self, keys)
+
+    def build_index(
+        self,
+        *,
+        connectivity: int = index.CONNECTIVITY,
+        expansion_add: int = index.EXPANSION_ADD,
+        expansion_search: int = index.EXPANSION_SEARCH,
+        workers: int | None = None,
+        progress: bool = False,
+    ) -> index.VectorIndex:
+        """Build an approximate index, to give to queries as `indexer`. Needs the `index` extra.
+
+        Parameters
+        ----------
+        connectivity : int, default 16
+            Links for each row. More give better recall, and take more memory and time to build.
+        expansion_add : int, default 96
+            Rows considered while linking one.
+        expansion_search : int, default 128
+            Rows considered by a query. It can be changed later.
+        workers : int, optional
+            Threads; by default, all usable cores.
+        progress : bool, default False
+            Show a progress bar.
+        """
+        return index.VectorIndex(
+            self, connectivity=connectivity, expansion_add=expansion_add,
+            expansion_search=expansion_search, workers=workers, progress=progress,
+        )  # fmt: skip
 
     def embedding_matrix(
         self,

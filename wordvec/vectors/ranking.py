@@ -1,7 +1,6 @@
 """Searching the vocabulary for neighbours."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,11 +12,17 @@ from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
 from wordvec.search import cosine, neighbours
 from wordvec.search.cosine import Floats
+from wordvec.search.neighbours import Indices
+from wordvec.vectors import indexers
+from wordvec.vectors.candidates import Candidates, known_rows
+from wordvec.vectors.index import VectorIndex
 from wordvec.vectors.lookup import Keyed, mean_vector, vector_of
+from wordvec.vectors.storage import Storage
 
 Neighbours = list[tuple[Any, float]]
 
 _QUERIES_AT_ONCE = 512
+_FEW_QUERIES = 4  # for which a pass each is quicker than copying tiles
 _COSMUL_EPSILON = 1e-6  # gensim's; Levy and Goldberg's is 1e-3
 
 
@@ -40,8 +45,27 @@ def _weighted(term: Any, weight: float) -> tuple[Any, float]:
     return term, weight
 
 
+def query_blocks(counts: Sequence[int]) -> Iterator[list[int]]:
+    """The queries' places, grouped so that a group's answers fit in bounded memory.
+
+    Those that want equally many answers go together, since a group gets as many as its greediest.
+    """
+    block: list[int] = []
+    for place in sorted(range(len(counts)), key=counts.__getitem__):
+        cells = 8 * counts[place] * (len(block) + 1)
+        if block and (len(block) == _QUERIES_AT_ONCE or cells > cosine.BLOCK_CELLS):
+            yield block
+            block = []
+        block.append(place)
+    if block:
+        yield block
+
+
 class Search:
-    """The rows that a query covers, ascending. As in gensim, a bound of 0 is no bound."""
+    """The rows that a query covers, ascending. As in gensim, a bound of 0 is no bound.
+
+    An index covers all rows, so a search of fewer is exact.
+    """
 
     def __init__(
         self,
@@ -50,22 +74,22 @@ class Search:
         candidates: Iterable[Key] | None,
         start: int = 0,
         stop: int | None = None,
+        indexer: Any = None,
     ) -> None:
         if restrict_vocab:
             start, stop = 0, checks.integer("restrict_vocab", restrict_vocab)
         start, length = checks.integer("clip_start", start, 0), len(wv.vocabulary)
         stop = min(checks.integer("clip_end", stop), length) if stop else length
-        self.wv = wv
-        self.among: slice | neighbours.Indices = slice(start, stop)
-        if candidates is not None:
-            given = key_list("candidates", candidates)
-            rows = np.unique([row for row in map(wv.vocabulary.find, given) if row is not None])
-            if given and not len(rows):
-                raise BadValue(
-                    f"none of the {len(given):,} candidates, such as {given[0]!r}, is in the "
-                    "vocabulary; check their spelling and type"
-                )
-            self.among = rows[(rows >= start) & (rows < stop)].astype(np.intp)
+        self.wv, is_whole = wv, (start, stop) == (0, length)
+        self.among: slice | Indices = slice(start, stop)
+        self._prepared: Storage | None = None  # exactly the rows of `among`
+        if isinstance(candidates, Candidates) and is_whole:
+            self.among, self._prepared = candidates.prepared_for(wv)
+        elif candidates is not None:
+            rows = known_rows(wv, candidates)
+            self.among = rows[(rows >= start) & (rows < stop)]
+        indexers.check(indexer, wv)
+        self._indexer = indexer if is_whole and candidates is None else None
 
     def by_sum(self, positive: Any, negative: Any, topn: int | None) -> Any:
         plus, minus = self._sides(positive, negative)
@@ -74,7 +98,11 @@ class Search:
             raise BadValue("there is nothing to search for; give positive= or negative=")
         terms, weights = map(list, zip(*pairs, strict=True))
         query = cosine.unit(mean_vector(self.wv, terms, weights, True, False))
-        return self._top(self.wv.storage.cosines(query, self.among), topn, terms)
+        if self._indexer is None or topn is None or checks.integer("topn", topn, -(2**63)) < 1:
+            return self._top(self._cosines(query), topn, terms)
+        # With one of gensim's indexers the result is gensim's, which has the terms' own keys.
+        own = self._own_rows(terms) if isinstance(self._indexer, VectorIndex) else ()
+        return self.named(*self.nearest(query[None], topn, [own])[0])
 
     def by_product(self, positive: Any, negative: Any, topn: int | None) -> Any:
         plus, minus = self._sides(positive, negative)
@@ -83,27 +111,61 @@ class Search:
 
         def product(terms: list[Any]) -> Any:
             queries = [vector_of(self.wv, term, True) for term in terms]
-            return np.prod([(1 + self.wv.storage.cosines(q, self.among)) / 2 for q in queries], 0)
+            return np.prod([(1 + self._cosines(q)) / 2 for q in queries], 0)
 
         return self._top(product(plus) / (product(minus) + _COSMUL_EPSILON), topn, plus + minus)
 
     def batch(self, queries: Iterable[Any], topn: int, progress: bool) -> list[Neighbours]:
         terms, count = key_list("queries", queries), checks.integer("topn", topn, 0)
-        wv, keys = self.wv, self.wv.vocabulary
-        among = np.arange(self.among.stop) if isinstance(self.among, slice) else self.among
         results: list[Neighbours] = []
-        step = max(1, min(_QUERIES_AT_ONCE, cosine.BLOCK_CELLS // (8 * (count + 1))))
         with progress_bar(progress, "Searching", len(terms), "queries") as bar:
-            for start in range(0, len(terms), step):
-                block = terms[start : start + step]
-                units = cosine.unit([vector_of(wv, term) for term in block])
-                rows, scores = wv.storage.nearest(units, count + 1, among)
-                own = map(keys.find, block)
-                for skipped, *found in zip(own, rows.tolist(), scores.tolist(), strict=True):
-                    others = (pair for pair in zip(*found, strict=True) if pair[0] != skipped)
-                    results.append([(keys[row], score) for row, score in islice(others, count)])
+            for block in query_blocks([count + 1] * len(terms)):
+                units = cosine.unit([vector_of(self.wv, terms[place]) for place in block])
+                own = [self._own_rows([terms[place]]) for place in block]
+                results += [self.named(*found) for found in self.nearest(units, count, own)]
                 bar.update(len(units))
         return results
+
+    def nearest(
+        self, units: Floats, count: int, skipped: Sequence[Collection[int]]
+    ) -> list[tuple[list[int], list[float]]]:
+        """For each query of length 1, the best `count` rows but its `skipped`, and the cosines."""
+        wanted = min(count + max(map(len, skipped)), len(self.wv.vocabulary))
+        results = []
+        for own, (rows, scores) in zip(skipped, self._nearest(units, wanted), strict=True):
+            kept = [at for at, row in enumerate(rows.tolist()) if row not in own][:count]
+            results.append((rows[kept].tolist(), scores[kept].tolist()))
+        return results
+
+    def named(self, rows: list[int], scores: list[float]) -> Neighbours:
+        return list(zip(map(self.wv.vocabulary.__getitem__, rows), scores, strict=True))
+
+    def _nearest(self, units: Floats, count: int) -> Iterable[tuple[Indices, Floats]]:
+        if self._indexer is not None and count:
+            return indexers.nearest(self._indexer, self.wv, units, count)
+        if len(units) <= _FEW_QUERIES:
+            return [self._best(self._cosines(query), count) for query in units]
+        among = self.among
+        if self._prepared is not None:
+            places, scores = self._prepared.nearest(units, count, np.arange(len(self._prepared)))
+            return zip(self._rows(places), scores, strict=True)
+        among = np.arange(among.start, among.stop) if isinstance(among, slice) else among
+        return zip(*self.wv.storage.nearest(units, count, among), strict=True)
+
+    def _cosines(self, query: Floats) -> Floats:
+        if self._prepared is not None:
+            return self._prepared.cosines(query, slice(len(self._prepared)))
+        return self.wv.storage.cosines(query, self.among)
+
+    def _rows(self, places: Indices) -> Indices:
+        return places + self.among.start if isinstance(self.among, slice) else self.among[places]
+
+    def _best(self, scores: Floats, count: int) -> tuple[Indices, Floats]:
+        places = neighbours.best(scores, count)
+        return self._rows(places), scores[places]
+
+    def _own_rows(self, terms: list[Any]) -> set[int]:
+        return {row for row in map(self.wv.vocabulary.find, terms) if row is not None}
 
     def _sides(self, positive: Any, negative: Any) -> tuple[list[Any], list[Any]]:
         """most_similar("king", 5) would subtract the word in row 5."""
@@ -121,8 +183,7 @@ class Search:
         count, keys = checks.integer("topn", topn, -(2**63)), self.wv.vocabulary
         if count < 1:
             return []
-        own = set(map(keys.find, terms))
-        places = neighbours.best(scores, count + len(own))
-        rows = places + self.among.start if isinstance(self.among, slice) else self.among[places]
-        found = zip(rows.tolist(), scores[places].tolist(), strict=True)
+        own = self._own_rows(terms)
+        rows, best = self._best(scores, count + len(own))
+        found = zip(rows.tolist(), best.tolist(), strict=True)
         return [(keys[row], score) for row, score in found if row not in own][:count]

@@ -2,6 +2,8 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -35,6 +37,11 @@ class Storage(ABC):
 
     @abstractmethod
     def __len__(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def version(self) -> int:
+        """Grows when an existing row gets other numbers, but not when rows are added."""
 
     @property
     @abstractmethod
@@ -80,6 +87,14 @@ class Storage(ABC):
         norms = self.norms() if len(among) * 4 > len(self) else None
         return neighbours.nearest(self.view, norms, queries, count, among)
 
+    def subset(self, rows: Indices) -> "Storage":
+        """A copy of some rows, side by side."""
+        return DenseStorage.of(self.take(rows))
+
+    def backup(self, rows: list[int]) -> Callable[[], None]:
+        """A function that gives these rows back what they hold now."""
+        return partial(self.write, rows, self.take(rows))
+
     def write(self, rows: list[int], values: Floats) -> None:
         """Set the vectors of distinct rows. Rows past the end are added."""
         raise BadValue(_FIXED)
@@ -99,6 +114,7 @@ class DenseStorage(Storage):
     def __init__(self, rows: Rows) -> None:
         self.rows, self.size = rows, rows.size
         self._norms: tuple[tuple[int, int], Floats] | None = None  # with the rows' state then
+        self._uncounted = 0  # of the rows' changes, those that only added rows
         self._lock = threading.RLock()
 
     @classmethod
@@ -117,6 +133,12 @@ class DenseStorage(Storage):
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def version(self) -> int:
+        if self.rows.training.locked():
+            self.rows.changed()  # as they may have since the last call
+        return self.rows.version - self._uncounted
 
     @property
     def view(self) -> Floats:
@@ -155,9 +177,11 @@ class DenseStorage(Storage):
     def write(self, rows: list[int], values: Floats) -> None:
         with self._lock:
             norms, self._norms = self._known_norms(), None
+            only_adds = min(rows, default=len(self)) >= len(self)
             self.rows.resize(max(len(self), max(rows, default=-1) + 1))
             self.view[rows] = values
             self.rows.changed()
+            self._uncounted += only_adds
             if norms is not None:
                 norms = with_room(norms, len(self))
                 norms[rows] = cosine.row_norms(values)
