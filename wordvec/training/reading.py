@@ -45,10 +45,15 @@ class Reader:
             more |= text.reading(source)
             corpus = read_shard(cluster, source, join, workers=settings.workers, **more)
         else:
-            corpus = text.corpus(source, workers=settings.workers, **more)
+            corpus = self._encode(source, text, settings, is_held_out, **more)
         if is_stdin or isinstance(source, Iterator):
             self._used_up[is_held_out] = source, corpus
         return corpus
+
+    def _encode(
+        self, source: Any, text: TextOptions, settings: Any, is_held_out: bool, **more: Any
+    ) -> Corpus:
+        return text.corpus(source, workers=settings.workers, **more)
 
 
 def one_source(iterable: Any, corpus_file: StrPath | None, *, optional: bool = False) -> Any:

@@ -15,8 +15,9 @@ _SECONDS_A_DAY = 86_400
 
 
 def needed_bytes(settings: Word2VecSettings, words: int, *, spare_matrix: bool = True) -> int:
-    size, matrices = settings.vector_size, 1 + settings.has_outputs + settings.hs
-    row_bytes = 4 * (matrices * row_stride(size) + spare_matrix * size)  # while a layout changes
+    size, targets = settings.vector_size, settings.has_outputs + settings.hs
+    row_bytes = 4 * (row_stride(size) + targets * row_stride(settings.target_size))
+    row_bytes += 4 * spare_matrix * size  # while a layout changes
     workspace = workspace_bytes(words, size, settings.for_kernel(1), settings.workers)
     return words * (row_bytes + KEY_BYTES) + workspace
 

@@ -243,11 +243,12 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
                 f"vector_size is {settings.vector_size} and the vectors have size {size}",
                 f"make a new {type(self).__name__} to change it",
             )
-        if any(rows.size != size for rows in weights.matrices.values()):
+        sizes = {Role.TARGET: settings.target_size}
+        if any(r.size != sizes.get(weights.roles[n], size) for n, r in weights.matrices.items()):
             raise BadValue("model.wv has changed size")
         weights.follow(self.wv.vocabulary)
         self._hold_inputs(settings)
-        weights.fit(counts_of(self.wv), settings, size)
+        weights.fit(counts_of(self.wv), settings, settings.target_size)
 
     def _hold_inputs(self, settings: Word2VecSettings) -> None:
         self.weights.hold("vectors", Role.INPUT, dense_rows(self.wv))
@@ -360,7 +361,7 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         self.corpus_count = stored.info["corpus_count"]
         self.corpus_total_words = stored.info["corpus_total_words"]
         self._run_start = int(stored.info["run_start"])
-        self.weights.restore(stored.arrays, counts_of(self.wv), self.wv.vector_size)
+        self.weights.restore(stored.arrays, counts_of(self.wv), self.settings.target_size)
 
     def _migrate(self, state: dict[str, Any]) -> None:
         super()._migrate(state)

@@ -61,6 +61,11 @@ class Word2VecSettings(Settings):
         """Whether the objective has an output embedding for each word."""
         return self.softmax or self.negative > 0
 
+    @property
+    def target_size(self) -> int:
+        """Numbers in an output embedding, or in a node of the tree."""
+        return self.vector_size
+
     def for_kernel(self, total_count: int) -> tables.Settings:
         values = {field.name: getattr(self, field.name) for field in fields(tables.Settings)}
         if self.sample >= 1:
