@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from wordvec.corpus import Corpus, LineSentence, PathLineSentences, Text8Corpus
     from wordvec.counts import BagOfWords, DocumentVectors, OneHot, Tfidf
     from wordvec.models import CallbackAny2Vec, Cooccurrences, GloVe, Word2Vec
+    from wordvec.models.fasttext import FastText, load_facebook_model, save_facebook_model
     from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
     from wordvec.vectors import (
         FastTextKeyedVectors,
@@ -26,6 +27,7 @@ __all__ = [
     "Cooccurrences",
     "Corpus",
     "DocumentVectors",
+    "FastText",
     "FastTextKeyedVectors",
     "FrozenPhrases",
     "GloVe",
@@ -41,13 +43,16 @@ __all__ = [
     "Word2Vec",
     "WordvecError",
     "WordvecWarning",
+    "load_facebook_model",
     "load_facebook_vectors",
+    "save_facebook_model",
 ]
 
 _HOMES = {
     "corpus": ("Corpus", "LineSentence", "PathLineSentences", "Text8Corpus"),
     "counts": ("BagOfWords", "DocumentVectors", "OneHot", "Tfidf"),
     "models": ("CallbackAny2Vec", "Cooccurrences", "GloVe", "Word2Vec"),
+    "models.fasttext": ("FastText", "load_facebook_model", "save_facebook_model"),
     "phrases": ("ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"),
     "vectors": ("FastTextKeyedVectors", "KeyedVectors", "VectorIndex", "load_facebook_vectors"),
 }

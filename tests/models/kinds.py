@@ -7,6 +7,8 @@ import wordvec
 KINDS = {
     "cbow": ("Word2Vec", {"sample": 0, "alpha": 0.05}),
     "skipgram-hs": ("Word2Vec", {"sample": 0.02, "sg": 1, "hs": 1}),
+    # The shortest words have no n-grams, so training on them leaves all others as they are.
+    "subwords": ("FastText", {"sample": 0, "sg": 1, "min_n": 6, "max_n": 7, "bucket": 5000}),
     "glove": ("GloVe", {"window": 5}),
 }
 
@@ -17,6 +19,7 @@ class Kind:
     def __init__(self, name):
         self.name = name
         self.class_name, own = KINDS[name]
+        self.rounding = 1e-5 * (name == "subwords")  # of a given vector, which is a mean there
         self.model_class = getattr(wordvec, self.class_name)
         self.settings = {"vector_size": 20, "epochs": 3, "min_count": 1, "workers": 1, **own}
 

@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -68,7 +69,7 @@ def test_divergence_names_the_epoch_and_the_rate(kind, topics, tmp_path):
 
 def test_nan_is_never_saved(kind, topics, tmp_path):
     model = kind(topics)
-    model.wv.vectors[3, 3] = np.nan
+    (model.wv.vectors_vocab if kind.name == "subwords" else model.wv.vectors)[3, 3] = np.nan
     with pytest.raises(WordvecError, match="NaN"):
         model.save(tmp_path / "model")
     assert not list(tmp_path.iterdir())
@@ -123,7 +124,8 @@ def test_save_and_load(kind, topics, tmp_path, mmap):
     loaded = kind.model_class.load(tmp_path / "model", mmap=mmap)
     assert loaded.history == model.history
     assert loaded.wv.most_similar("tool0") == model.wv.most_similar("tool0")
-    assert loaded.wv.vectors.flags.writeable == (mmap is None)
+    rows = loaded.wv.vectors_vocab if kind.name == "subwords" else loaded.wv.vectors
+    assert rows.flags.writeable == (mmap is None)
     assert saved_bytes(loaded, tmp_path) == (tmp_path / "model").read_bytes()
     assert np.array_equal(KeyedVectors.load(tmp_path / "model").vectors, model.wv.vectors)
 
@@ -197,11 +199,12 @@ def test_pretrained_words_can_be_frozen_while_the_rest_learn(kind, topics, tmp_p
     earlier = kind(topic_lines(topics=("fruit", "tool", "fish")), epochs=10, seed=5).wv
     earlier.save(tmp_path / "earlier.bin")
     model = kind(topics, pretrained=tmp_path / "earlier.bin", freeze="pretrained")
-    shared = [word for word in earlier.index_to_key if word in model.wv]
+    shared = [word for word in earlier.index_to_key if model.wv.has_index_for(word)]
     assert len(shared) == 24
-    assert np.array_equal(model.wv[shared], earlier[shared])
+    same = partial(np.allclose, rtol=0, atol=kind.rounding)
+    assert same(model.wv[shared], earlier[shared])
     model = kind(topics, pretrained=earlier, freeze=["tool0", "unheard"])
-    assert [word for word in shared if np.array_equal(model.wv[word], earlier[word])] == ["tool0"]
+    assert [word for word in shared if same(model.wv[word], earlier[word])] == ["tool0"]
 
 
 def test_pretrained_vectors_that_do_not_fit_are_refused(kind, topics):
@@ -312,6 +315,9 @@ def set_size(model):
 
 
 def project(model):
+    model.wv = (
+        model.wv.vectors_for_all(model.wv.index_to_key) if "bucket" in dir(model) else model.wv
+    )
     model.wv.vectors, model.vector_size = model.wv.vectors[:, :4].copy(), 4
 
 

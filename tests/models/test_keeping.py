@@ -165,9 +165,13 @@ def test_words_in_another_order_keep_their_weights(kind, topics, in_place):
         model.wv.vectors, model.wv.index_to_key = model.wv[keys], keys
     else:
         model.wv = model.wv.vectors_for_all(keys)
+    if kind.name == "subwords" and not in_place:
+        with pytest.raises(WordvecError, match="no longer has n-grams"):
+            model.train(topics)
+        return
     assert np.array_equal(model.output_vectors.vectors, outputs)
     if predicted:
-        assert dict(model.predict_output_word("tool0", topn=48)) == pytest.approx(predicted)
+        assert dict(model.predict_output_word("tool0", topn=48)) == pytest.approx(predicted, 1e-4)
 
 
 def test_a_reordered_tree_predicts_as_before(topics, tmp_path):
@@ -199,7 +203,8 @@ def test_a_copy_keeps_what_the_model_was_told(kind, topics, tmp_path, twin_of):
     twin = twin_of(kind(None, **told, checkpoint=tmp_path / "run", callbacks=[Counter()]))
     twin.build_vocab(topics)
     twin.train(topics)
-    assert (twin.wv["tool0"] == 1).all() and twin.history[-1].held_out_loss > 0
+    assert np.abs(twin.wv["tool0"] - 1).max() <= kind.rounding
+    assert twin.history[-1].held_out_loss > 0
     assert (tmp_path / "run").exists() and twin.runs_seen == 1
 
 
@@ -230,6 +235,8 @@ def test_a_failed_call_changes_nothing(kind, topics, tmp_path):
 
 
 def test_the_signature_has_the_records_defaults(kind):
-    parameters = inspect.signature(kind.model_class).parameters
+    parameters = dict(inspect.signature(kind.model_class).parameters)
+    if kind.name == "subwords":  # which passes other keywords on
+        parameters = {**inspect.signature(Word2Vec).parameters, **parameters}
     for field in (*fields(kind(None).settings), *fields(RunOptions)):
         assert parameters[field.name].default == field.default

@@ -22,12 +22,22 @@ class BatchedTrainer(Trainer):
             for first in range(0, len(own) if len(line) > 1 else 0, BATCH):
                 batch = np.array(own[first : first + BATCH])
                 band = np.arange(max(batch[0] - reach, 0), min(batch[-1] + reach + 1, len(line)))
+                steps = []
                 for parts in range(-(-len(band) // BAND), 0, -1):
                     part, band = np.split(band, [len(band) // parts])
-                    self.step(words[batch], words[part], np.abs(batch[:, None] - part))
+                    steps.append((words[part], np.abs(batch[:, None] - part)))
+                self.batch(words[batch], steps)
         self.predictions = before + int(self.weight + 0.5)
 
-    def step(self, words, band, distances):
+    def batch(self, words, steps):
+        inputs = self.plan.inputs
+        free = inputs.learn and (inputs.frozen is None or ~inputs.frozen[words])
+        for step in steps:
+            errors = self.step(words, self.inputs[words], *step)
+            np.add.at(self.inputs, words, errors * np.reshape(free, (-1, 1)))
+
+    def step(self, words, inputs, band, distances):
+        """Returns the inputs' errors."""
         plan, negatives, fresh = self.plan, np.array(self.rolling), self.tables.reuse.fresh
         self.rolling = [*self.rolling[fresh:], *islice(self.drawn, fresh)]
         near = 1.0 * ((distances > 0) & (distances <= plan.reach))
@@ -37,7 +47,6 @@ class BatchedTrainer(Trainer):
         rows, weights = np.r_[band, negatives], np.c_[near, far]
         signs = np.r_[np.ones(len(band)), -np.ones(len(negatives))]
 
-        inputs = self.inputs[words]
         agreement = signs * (inputs @ self.outputs[rows].T)
         self.loss += (weights * np.logaddexp(0, -agreement)).sum()
         self.weight += near.sum()
@@ -49,5 +58,4 @@ class BatchedTrainer(Trainer):
         for row, column in zip(rows, gradients.T, strict=True):  # one by one, as a row may repeat
             errors += np.outer(column, self.outputs[row])
             self.outputs[row] += plan.outputs.learn * column @ inputs
-        free = plan.inputs.learn and (plan.inputs.frozen is None or ~plan.inputs.frozen[words])
-        np.add.at(self.inputs, words, errors * np.reshape(free, (-1, 1)))
+        return errors

@@ -8,6 +8,7 @@ VERSIONS = {
     "cooccurrences": 1,
     "corpus": 1,
     "document-vectors": 1,
+    "fasttext": 1,
     "glove": 1,
     "one-hot": 1,
     "phrases": 1,

@@ -29,7 +29,7 @@ from wordvec.vectors.subword_storage import SubwordStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
 KIND = "subword-vectors"
-KINDS = (KIND,)  # every native kind that holds a SubwordStorage's arrays beside the keys'
+KINDS = (KIND, "fasttext")  # the native kinds that hold a SubwordStorage's arrays beside the keys'
 
 SubwordParts = tuple[Vocabulary, SubwordStorage]
 

@@ -1,0 +1,12 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+def train(
+    plan: Any,
+    starts: NDArray[np.int64],
+    buckets: NDArray[np.int32],
+    gains: NDArray[np.float32],
+    most_rows: int,
+) -> tuple[int, float, int, int]: ...

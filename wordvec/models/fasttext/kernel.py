@@ -1,0 +1,99 @@
+"""The call into the subword kernels, and the lists of n-grams that they read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec._native import fasttext as native
+from wordvec.base.rows import Matrix
+from wordvec.errors import BadValue
+from wordvec.sgd.kernel import Kernel, Plan
+from wordvec.sgd.tables import Tables
+from wordvec.training.pretrained import Mask
+from wordvec.vectors.subword_storage import SubwordStorage
+
+MAX_WINDOW_ROWS = 10**8  # the longest word's n-grams, times the words of a window
+
+
+@dataclass(frozen=True, eq=False)
+class WordBuckets:
+    """Word i has buckets[starts[i]:starts[i + 1]], of `count` buckets in all. They may repeat."""
+
+    starts: NDArray[np.int64]
+    buckets: NDArray[np.int32]
+    count: int
+
+    @classmethod
+    def of(cls, storage: SubwordStorage, first: int = 0) -> Self:
+        """For the words from row `first` on. The storage has its buckets first."""
+        embeddings, (data, offsets) = storage.embeddings, storage.words
+        absent = np.full(len(storage) - first, -1)
+        starts, buckets = embeddings.rows_of((data, offsets[first:]), absent)
+        return cls(starts, buckets, embeddings.hashing.rows)
+
+    def extended(self, storage: SubwordStorage) -> Self:
+        """With the words that were appended since. Only theirs are hashed."""
+        new = self.of(storage, len(self.lengths))
+        starts = np.append(self.starts[:-1], self.starts[-1] + new.starts)
+        both = type(self)(starts, np.append(self.buckets, new.buckets), self.count)
+        vars(both)["free_gains"] = np.append(self.free_gains, new.free_gains)
+        return both
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.diff(self.starts)
+
+    @cached_property
+    def most_rows(self) -> int:
+        return 1 + int(self.lengths.max(initial=0))
+
+    def by_row(self, amounts: NDArray[np.generic]) -> NDArray[np.float64]:
+        """For each bucket the sum of its words' amounts, and then the amounts themselves."""
+        totals = np.bincount(self.buckets, np.repeat(amounts, self.lengths), self.count)
+        return np.concatenate([totals, amounts])
+
+    @cached_property
+    def free_gains(self) -> NDArray[np.float32]:
+        return self.gains(np.zeros(self.count + len(self.lengths), bool))
+
+    def gains(self, frozen: Mask) -> NDArray[np.float32]:
+        """How far each word's mean moves when 1 is added to its rows, except the `frozen` ones.
+
+        A row that the word has m times gets the addition m times, and counts m times in the mean.
+        """
+        words = len(self.lengths)
+        pairs = np.repeat(np.arange(words) << 32, self.lengths) | self.buckets
+        pairs, repeats = np.unique(pairs[~frozen[self.buckets]], return_counts=True)
+        moved = np.bincount(pairs >> 32, repeats**2, words) + ~frozen[self.count :]
+        return (moved / (self.lengths + 1)).astype(np.float32)
+
+
+def subword_kernel(
+    tables: Tables,
+    ngrams: WordBuckets,
+    frozen_words: Mask | None,
+    matrices: Mapping[str, Matrix],
+    seed: int,
+) -> Kernel:
+    """A Kernel whose "vectors" have the buckets first. A frozen word's n-grams are frozen too."""
+    frozen = None if frozen_words is None else ngrams.by_row(frozen_words) > 0
+    gains = ngrams.free_gains if frozen is None else ngrams.gains(frozen)
+
+    def examples(plan: Plan) -> tuple[int, float, int, int]:
+        if 2 * plan.reach * ngrams.most_rows > MAX_WINDOW_ROWS:
+            raise BadValue(
+                f"a word has {ngrams.most_rows:,} n-grams, and a window {2 * plan.reach:,} words; "
+                f"the limit of their product is {MAX_WINDOW_ROWS:,}",
+                "take very long tokens out of the text, or give a smaller window",
+            )
+        assert plan.extra is not None
+        plan = plan._replace(extra=plan.extra._replace(frozen=frozen))
+        return native.train(plan, ngrams.starts, ngrams.buckets, gains, ngrams.most_rows)
+
+    buckets, words = np.split(matrices["vectors"], [ngrams.count])
+    apart = {**matrices, "vectors": words, "extra": buckets}
+    return Kernel(tables, apart, seed, frozen_words, examples=examples)

@@ -1,0 +1,230 @@
+"""FastText: skip-gram and CBOW on subwords, under gensim's names."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from wordvec.base import machine
+from wordvec.base.rows import row_stride
+from wordvec.errors import BadValue
+from wordvec.io import container
+from wordvec.io.paths import StrPath
+from wordvec.models.fasttext.kernel import subword_kernel
+from wordvec.models.fasttext.settings import FastTextSettings
+from wordvec.models.fasttext.weights import FastTextWeights
+from wordvec.models.word2vec import limits
+from wordvec.models.word2vec.model import Word2Vec
+from wordvec.models.word2vec.weights import random_rows
+from wordvec.sgd.kernel import Kernel
+from wordvec.sgd.tables import Tables
+from wordvec.subwords.embeddings import Embeddings
+from wordvec.subwords.hashing import MAX_ROWS, pack, spell
+from wordvec.training.callbacks import CallbackAny2Vec
+from wordvec.training.pretrained import Mask, copy_pretrained
+from wordvec.training.vocabulary import Addition, add_keys
+from wordvec.vectors.fasttext import FastTextKeyedVectors
+from wordvec.vectors.subword_storage import SubwordStorage
+from wordvec.vectors.vocabulary import Vocabulary
+
+
+class FastText(Word2Vec):
+    """Word vectors made of character n-grams, so that an unseen word has a vector too.
+
+    A word is the mean of its own row and of its n-grams' rows. The n-grams and their hash are
+    fastText's, and the keywords and defaults gensim's. All else is as in `Word2Vec`: the sources of
+    text, `build_vocab` and `train`, the loss history, checkpoints, files and clusters.
+
+    Parameters
+    ----------
+    sentences : path, paths, Corpus or iterable, optional
+        The text to train on. Without it, the model waits for `build_vocab` and `train`.
+    corpus_file : path, optional
+        The same, under gensim's name for a file.
+    sg : {0, 1}, default 0
+        1 for skip-gram, in which a word's subwords predict each word around it; 0 for CBOW.
+    hs : {0, 1}, default 0
+        1 for hierarchical softmax.
+    vector_size : int, default 100
+        Numbers in a vector.
+    alpha : float, default 0.025
+        Learning rate at the start. fastText's own default is 0.05.
+    window : int or None, default 5
+        Words of context on each side. None is the whole line.
+    min_count : int, default 5
+        Leave out words that occur less often. They still get vectors from their n-grams.
+    max_vocab_size : int, optional
+        Bound the words held in memory while counting.
+    word_ngrams : int, default 1
+        Must be 1, as in gensim. `TextClassifier` has word n-grams.
+    sample : float, default 0.001
+        Subsampling threshold for frequent words; 0 keeps all. fastText's own default is 0.0001.
+    seed : int, default 1
+        Random seed. With ``workers=1`` it gives the same vectors each time.
+    workers : int, optional
+        Threads. By default, all usable cores.
+    min_alpha : float, default 0.0001
+        Learning rate at the end of its linear decay.
+    negative : int, default 5
+        Negative samples for each prediction.
+    ns_exponent : float, default 0.75
+        Negatives are drawn in proportion to count ** exponent. fastText uses 0.5.
+    cbow_mean : {0, 1}, default 1
+        CBOW takes the mean of the context's rows; 0 for their sum.
+    hashfxn : callable, default hash
+        Ignored; for gensim.
+    epochs : int, default 5
+        Passes over the text.
+    null_word : int, default 0
+        As in `Word2Vec`.
+    min_n, max_n : int, default 3 and 6
+        The fewest and the most characters in an n-gram, the marks of a word's ends included.
+        With ``max_n < min_n`` there are no n-grams.
+    sorted_vocab : {0, 1}, default 1
+        As in `Word2Vec`.
+    bucket : int, default 2,000,000
+        Rows that the n-grams are hashed into. They take ``4 * bucket * vector_size`` bytes.
+    trim_rule : callable, optional
+        As in `Word2Vec`.
+    batch_words : int, default 10,000
+        Ignored; for gensim.
+    callbacks : iterable of CallbackAny2Vec, default ()
+        Hooks that are called around the run and each epoch.
+    max_final_vocab : int, optional
+        Keep only this many of the commonest words.
+    shrink_windows : bool, default True
+        Draw each window's width at random.
+    **keywords
+        Any other keyword of `Word2Vec` but `shared_negatives`, such as `batched`, `tokens`,
+        `held_out` or `checkpoint`. `freeze` freezes a word's n-grams too, so that its vector stays.
+
+    Attributes
+    ----------
+    wv : FastTextKeyedVectors
+        The vectors of known and unknown words.
+
+    Examples
+    --------
+    >>> model = FastText([["the", "cats", "sat"]] * 50, vector_size=8, bucket=1000, sample=0)
+    >>> model.wv["cat"].shape, model.wv.has_index_for("cat")
+    ((8,), False)
+    """
+
+    _KIND, _SETTINGS = "fasttext", FastTextSettings
+
+    wv: FastTextKeyedVectors
+    weights: FastTextWeights
+    settings: FastTextSettings
+
+    def __init__(
+        self,
+        sentences: Any = None,
+        corpus_file: StrPath | None = None,
+        sg: int = 0,
+        hs: int = 0,
+        vector_size: int = 100,
+        alpha: float = 0.025,
+        window: int | None = 5,
+        min_count: int = 5,
+        max_vocab_size: int | None = None,
+        word_ngrams: int = 1,
+        sample: float = 1e-3,
+        seed: int = 1,
+        workers: int | None = None,
+        min_alpha: float = 0.0001,
+        negative: int = 5,
+        ns_exponent: float = 0.75,
+        cbow_mean: int = 1,
+        hashfxn: Any = hash,
+        epochs: int = 5,
+        null_word: int = 0,
+        min_n: int = 3,
+        max_n: int = 6,
+        sorted_vocab: int = 1,
+        bucket: int = 2_000_000,
+        trim_rule: Any = None,
+        batch_words: int = 10_000,
+        callbacks: Iterable[CallbackAny2Vec] = (),
+        max_final_vocab: int | None = None,
+        shrink_windows: bool = True,
+        **keywords: Any,
+    ) -> None:
+        if word_ngrams != 1:
+            raise BadValue("word_ngrams must be 1", "for word n-grams, use TextClassifier")
+        super().__init__(
+            sentences, corpus_file, sg=sg, hs=hs, vector_size=vector_size, alpha=alpha,
+            window=window, min_count=min_count, max_vocab_size=max_vocab_size, sample=sample,
+            seed=seed, workers=workers, min_alpha=min_alpha, negative=negative,
+            ns_exponent=ns_exponent, cbow_mean=cbow_mean, hashfxn=hashfxn, epochs=epochs,
+            null_word=null_word, min_n=min_n, max_n=max_n, sorted_vocab=sorted_vocab, bucket=bucket,
+            trim_rule=trim_rule, batch_words=batch_words, callbacks=callbacks,
+            max_final_vocab=max_final_vocab, shrink_windows=shrink_windows, **keywords,
+        )  # fmt: skip
+
+    def _new_weights(self) -> FastTextWeights:
+        return FastTextWeights()
+
+    def _new_vectors(self) -> FastTextKeyedVectors:
+        size, hashing = self.settings.vector_size, self.settings.hashing()
+        return FastTextKeyedVectors(size, hashing.min_n, hashing.max_n, hashing.bucket)
+
+    def _add_inputs(
+        self, added: Addition, settings: Any, pretrained: Any, update: bool
+    ) -> list[int]:
+        size, hashing, keys = settings.vector_size, settings.hashing(), added.keys
+        known = len(self.wv) if update else 0
+        _check_size(settings, known + len(keys))
+        given = np.zeros((len(keys), size), np.float32)
+        copied = copy_pretrained(pretrained, keys, given, optional=update)
+        if update:
+            storage = self.wv.storage
+            storage.add_words(keys)
+            own = random_rows(len(keys), size, settings.seed, hashing.rows + known)
+            storage.embeddings.word_rows[known:] = own.view
+        else:
+            rows = random_rows(hashing.rows + len(keys), size, settings.seed)
+            embeddings = Embeddings(hashing, rows, buckets_first=True)
+            storage = SubwordStorage(embeddings, pack(map(spell, keys)))
+        if copied:
+            storage.write([known + row for row in copied], given[copied])
+        if update:
+            add_keys(self.wv, added)
+        else:
+            self.wv.storage, self.wv.vocabulary = storage, Vocabulary(keys, added.counts)
+        return copied
+
+    def _hold_inputs(self, settings: Any) -> None:
+        storage, wanted = self.wv.storage, settings.hashing()
+        if not isinstance(storage, SubwordStorage) or len(storage) != len(self.wv):
+            raise BadValue("model.wv no longer has n-grams, and a row for each key")
+        found = storage.embeddings.hashing
+        if (found.min_n, found.max_n, found.rows) != (wanted.min_n, wanted.max_n, wanted.rows):
+            raise BadValue(
+                f"the vectors have n-grams of {found.min_n} to {found.max_n} characters in "
+                f"{found.rows:,} buckets, and the settings differ",
+                "make a new FastText to change min_n, max_n or bucket",
+            )
+        self.weights.hold_inputs(storage, self.wv.vocabulary)
+
+    def _kernel_maker(self, tables: Tables, frozen: Mask | None) -> Callable[..., Kernel]:
+        return partial(subword_kernel, tables, self.weights.ngrams, frozen)
+
+    def _version(self) -> int:
+        return 1
+
+    def _restore(self, stored: container.Stored) -> None:
+        super()._restore(stored)
+        if not isinstance(self.wv, FastTextKeyedVectors):
+            raise ValueError("it has no n-grams")
+
+
+def _check_size(settings: FastTextSettings, words: int) -> None:
+    buckets, size = settings.hashing().rows, settings.vector_size
+    if buckets + words > MAX_ROWS:
+        raise BadValue(f"words and buckets exceed {MAX_ROWS:,}", "lower bucket")
+    machine.check_memory(
+        limits.needed_bytes(settings, words) + 4 * buckets * row_stride(size),
+        f"a model of {words:,} words and {buckets:,} buckets at vector_size={size:,}",
+        "lower bucket or vector_size",
+    )

@@ -1,0 +1,25 @@
+"""The settings of a FastText."""
+
+from dataclasses import dataclass
+
+from wordvec.errors import BadValue
+from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.subwords.hashing import MAX_N, MAX_ROWS, Hashing
+from wordvec.training.settings import whole
+
+
+@dataclass(frozen=True, kw_only=True)
+class FastTextSettings(Word2VecSettings):
+    min_n: int = whole(3, "The fewest characters in an n-gram.", 0, MAX_N)
+    max_n: int = whole(6, "The most characters in an n-gram.", 0, MAX_N)
+    bucket: int = whole(2_000_000, "Rows that the n-grams are hashed into.", 0, MAX_ROWS)
+
+    def check_together(self) -> None:
+        if self.shared_negatives:
+            raise BadValue("shared_negatives does not apply to subwords", "use batched=True")
+        super().check_together()
+
+    def hashing(self) -> Hashing:
+        """Without n-grams there are no buckets."""
+        has_ngrams = self.max_n >= max(self.min_n, 1)
+        return Hashing(self.min_n, self.max_n, self.bucket if has_ngrams else 0)
