@@ -1,4 +1,4 @@
-/* The two matrix products of batched skip-gram: BATCH input rows against any number of targets.
+/* The two passes over rows as matrix products: BATCH input rows against any number of targets.
  *
  * Scores and gradients are laid out [target][BATCH].
  */
@@ -75,4 +75,13 @@ WV_INLINE void update_batch(const bool learn, float *const *inputs, float *const
         WITH_CONSTANT((width - at) / WV_LANES, UPDATED, update_batch_tile, learn, at, inputs,
                       learners, targets, count, gradients);
     }
+}
+
+/* update_batch on the first `count` of the worker's targets, with its scores as the gradients. */
+static void update_by_batch(worker *w, float *const *inputs, float *const *learners, int count,
+                            bool targets_learn) {
+    if (targets_learn)
+        update_batch(true, inputs, learners, w->targets, count, w->width, w->scores, &w->ahead);
+    else if (w->learn)
+        update_batch(false, inputs, learners, w->targets, count, w->width, w->scores, &w->ahead);
 }

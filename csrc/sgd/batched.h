@@ -126,12 +126,7 @@ WV_INLINE float batch_step(worker *w, const example *p, int first, int band) {
     vec sizes = weighted_gradients(scores, w->signs, targets * BATCH, w->alpha, &w->loss);
     w->scored += p->count * targets;
     bound_steps(p->target, p->count, sizes, scores, targets * BATCH);
-    if (w->outputs.learn)
-        update_batch(true, p->inputs, p->learners, w->targets, targets, w->width, scores,
-                     &w->ahead);
-    else if (w->learn)
-        update_batch(false, p->inputs, p->learners, w->targets, targets, w->width, scores,
-                     &w->ahead);
+    update_by_batch(w, p->inputs, p->learners, targets, w->outputs.learn);
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 

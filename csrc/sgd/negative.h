@@ -13,9 +13,9 @@ WV_INLINE int32_t draw_negative(worker *w) {
     return (int32_t)wv_alias_draw(w->model->noise, w->model->noise_entries, bits);
 }
 
-WV_INLINE void draw_fresh(worker *w, int negative) {
-    for (int k = 0; k < negative; k++)
-        fetch_later(&w->ahead, w->ring.fresh[k] = row_of(&w->outputs, draw_negative(w)));
+WV_INLINE void draw_set(worker *w, float **rows, int count) {
+    for (int k = 0; k < count; k++)
+        fetch_later(&w->ahead, rows[k] = row_of(&w->outputs, draw_negative(w)));
 }
 
 static void noise_restart(worker *w, wv_random draws) {
@@ -26,9 +26,9 @@ static void noise_restart(worker *w, wv_random draws) {
             w->rolling[n] = draw_negative(w);
         return;
     }
-    w->ring.place = w->ring.uses_left = 0;
+    w->ring.place = w->ring.uses_left = w->ring.next_fresh = 0;
     w->ring.empty = model->spacing;
-    draw_fresh(w, model->negative);
+    draw_set(w, w->ring.fresh, DRAWN * model->negative);
     for (int k = 0; k <= model->negative; k++)
         w->noise_signs[slot_index(k)] = k ? -1 : 1;
 }
@@ -48,8 +48,10 @@ WV_INLINE target_rows next_targets(worker *w, float *centre, int negative) {
     float **rows = ring->sets + ring->place * (negative + 1);
     ring->place = ring->place + 1 < w->model->spacing ? ring->place + 1 : 0;
     if (--ring->uses_left <= 0) {
-        memcpy(rows + 1, ring->fresh, (size_t)negative * sizeof *rows);
-        draw_fresh(w, negative);
+        float **fresh = ring->fresh + ring->next_fresh * negative;
+        ring->next_fresh = ring->next_fresh + 1 < DRAWN ? ring->next_fresh + 1 : 0;
+        memcpy(rows + 1, fresh, (size_t)negative * sizeof *rows);
+        draw_set(w, fresh, negative);
         ring->empty -= ring->empty > 0;
         ring->uses_left = ring->empty ? 1 : w->model->reuse;
     }

@@ -10,14 +10,15 @@
 #define BLOCK 10       /* inputs whose scores are all taken before any update: a default window */
 #define BATCH 4        /* inputs in one batched step */
 #define BAND 16        /* context words in one batched step, at most */
+#define DRAWN 3        /* sets of negatives that wait for their first use */
 #define MARKS 1024u    /* places in the hash of a band's words */
 #define MOST_STEP 0.5f /* the sum of the gradients' sizes that a row can safely take at once */
 
 /* See negative.h. */
 typedef struct {
     float **sets;  /* [spacing, 1 + negative]: room for the centre's row, and then theirs */
-    float **fresh; /* drawn and prefetched, but not yet used */
-    int place, uses_left, empty;
+    float **fresh; /* [DRAWN, negative]: the next sets, prefetched but not yet used */
+    int place, uses_left, empty, next_fresh;
 } negative_ring;
 
 /* What an objective learns from: vectors that predict a target. */
@@ -65,10 +66,11 @@ static void *carve(const worker *w, size_t *used, size_t bytes) {
 
 static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
     const wv_model *model = w->model;
-    int targets =
-        model->negative + 1 > model->longest_path ? model->negative + 1 : model->longest_path;
-    if (model->rolling) /* a batch has BATCH values a target, and writes a vector past them */
-        targets += BATCH * (BAND + model->rolling) + WV_LANES;
+    int batched = BAND + model->rolling;
+    batched = batched > model->longest_path ? batched : model->longest_path;
+    /* Ample for each objective. A batch has BATCH values a target, and writes a vector past them.
+     */
+    int targets = model->negative + 1 + BATCH * batched + WV_LANES;
     size_t used = 0, slots = (size_t)slot_floats(targets) * sizeof(float);
     size_t softmax_words = model->softmax ? (size_t)model->words : 0;
     size_t softmax_slots = (size_t)slot_floats((int)softmax_words) * sizeof(float);
@@ -85,7 +87,7 @@ static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
     w->learners = carve(w, &used, kept * sizeof(float *));
     size_t set = (1 + (size_t)model->negative) * sizeof(float *);
     w->ring.sets = carve(w, &used, (size_t)model->spacing * set);
-    w->ring.fresh = carve(w, &used, set);
+    w->ring.fresh = carve(w, &used, DRAWN * set);
     w->rolling = carve(w, &used, (size_t)(model->rolling + 2 * model->fresh) * sizeof(int32_t));
     w->scratch = carve(w, &used, scratch_bytes);
     return used;

@@ -4,9 +4,8 @@ from itertools import islice
 
 import numpy as np
 
-from tests.reference.word2vec import MOST_STEP, Trainer
+from tests.reference.word2vec import BATCH, MOST_STEP, Trainer
 
-BATCH = 4
 BAND = 16
 
 

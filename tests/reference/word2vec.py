@@ -8,6 +8,7 @@ LINE_END = 2**32 - 1
 MASK = 2**64 - 1
 GAMMA = 0x9E3779B97F4A7C15
 BLOCK = 10
+BATCH = 4
 MOST_STEP = 0.5
 
 
@@ -115,8 +116,9 @@ class Trainer:
         if self.tables.tree:
             path = slice(*self.tables.tree.offsets[centre : centre + 2])
             rows, labels = self.tables.tree.nodes[path], 1.0 - self.tables.tree.bits[path]
-            for part in blocks:
-                self.logistic(inputs[part], learners[part], self.nodes, rows, labels, lowest=-6)
+            for c in range(0, len(inputs), BATCH):
+                step = self.batch if c + BATCH <= len(inputs) else self.logistic
+                step(inputs[c : c + BATCH], learners[c : c + BATCH], self.nodes, rows, labels, -6)
         if self.mode.softmax:
             for hidden, learner in zip(inputs, learners, strict=True):
                 self.softmax(hidden, learner, centre)
@@ -142,6 +144,14 @@ class Trainer:
         agreement = np.where(labels, scores, -scores)
         gradients = self.alpha * (labels - 1 / (1 + np.exp(-scores)))
         return gradients * (lowest < agreement) * (agreement < 6), np.logaddexp(0, -agreement).sum()
+
+    def batch(self, inputs, learners, nodes, rows, labels, lowest):
+        gradients, loss = self.gradients(inputs, nodes, rows, labels, lowest)
+        self.loss += loss
+        errors = gradients @ nodes[rows]
+        nodes[rows] += self.plan.nodes.learn * gradients.T @ np.array(inputs)
+        for learner, error in zip(learners, errors, strict=True):
+            learner += error
 
     def logistic(self, inputs, learners, matrix, rows, labels, lowest):
         learn = (self.plan.nodes if matrix is self.nodes else self.plan.outputs).learn

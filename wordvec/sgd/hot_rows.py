@@ -19,6 +19,8 @@ LEAST_USES = 1e-3  # for each centre word, of a row that is worth a copy
 UNMERGED = 96
 # Two threads can at most double a correction, which does not build up.
 UNMERGED_BY_TWO = 192
+# One draw of a batched negative stands for some 60 updates, and would be merged almost at once.
+UNMERGED_BY_TWO_BATCHED = 768
 MOST_WORKERS = 32  # with more, a copy would be merged at nearly every use, and save nothing
 
 # Under CBOW, threads' summed changes leave busy nodes noisier than one thread would, and the
@@ -38,12 +40,13 @@ def most_hot_rows(rows: int, size: int, workers: int) -> int:
     return min(rows, HOT_BYTES // (4 * row_stride(size))) if 1 < workers <= MOST_WORKERS else 0
 
 
-def plan(uses: NDArray[np.float64], size: int, workers: int) -> HotRows:
+def plan(uses: NDArray[np.float64], size: int, workers: int, batched: bool = False) -> HotRows:
     """Plan the copies of a matrix whose row i is updated uses[i] times for each centre word."""
     uses = uses[: most_hot_rows(len(uses), size, workers)]
     # A tier is a prefix of the rows, so a row counts as no colder than any after it.
     uses = np.maximum.accumulate(uses[::-1])[::-1]
     uses = uses[uses >= LEAST_USES]
-    between_merges = (UNMERGED_BY_TWO if workers == 2 else UNMERGED) / workers
+    by_two = UNMERGED_BY_TWO_BATCHED if batched else UNMERGED_BY_TWO
+    between_merges = (by_two if workers == 2 else UNMERGED) / workers
     tiers = tuple(int((uses * 2 ** (tier + 0.5) >= between_merges).sum()) for tier in range(TIERS))
     return HotRows(tiers)

@@ -98,7 +98,10 @@ class Tables:
         kept = max(float((counts * self.keep_chances).sum()), 1)
         if settings.softmax:  # every prediction writes to every row, if only a little
             uses["outputs"] = np.full(len(counts), uses["outputs"].sum())
-        self.hot = {name: hot_rows.plan(rows / kept, size, workers) for name, rows in uses.items()}
+        self.hot = {
+            name: hot_rows.plan(rows / kept, size, workers, settings.batched and name != "nodes")
+            for name, rows in uses.items()
+        }
         if settings.hs and not settings.sg:
             busy = int((uses["nodes"] >= hot_rows.BUSY_NODE_USES).sum())
             self.hot["nodes"] = self.hot["nodes"]._replace(halved=busy)
