@@ -21,10 +21,22 @@ X86_FAMILIES = {
 CHECK_BOUNDS = os.environ.get("WORDVEC_CHECK_BOUNDS") == "1"
 
 
+def choose_one_architecture() -> None:
+    """Each architecture has its own kernels, so python.org's universal2 builds for the host's."""
+    platform, host = sysconfig.get_platform(), os.uname().machine
+    if not platform.endswith("universal2"):
+        return
+    flags = os.environ["ARCHFLAGS"] = os.environ.get("ARCHFLAGS") or f"-arch {host}"
+    if flags.count("-arch") > 1:
+        raise SystemExit(
+            f"wordvec builds for one architecture at a time; set ARCHFLAGS='-arch {host}'"
+        )
+    # This names the wheel.
+    os.environ["_PYTHON_HOST_PLATFORM"] = platform.replace("universal2", flags.split()[-1])
+
+
 def cpu_families() -> dict[str, list[str]]:
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
-    if target.endswith("universal2"):
-        target = os.uname().machine
     if target.endswith("x86_64"):
         return {"portable": [], **X86_FAMILIES}
     if target.endswith(("aarch64", "arm64")):
@@ -61,6 +73,7 @@ class BuildWithKernels(build_ext):
         )[0]
 
 
+choose_one_architecture()
 bindings = Extension(
     "*",
     ["wordvec/_native/*.pyx"],

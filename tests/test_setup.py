@@ -1,0 +1,33 @@
+"""setup.py, under a Python that says it is python.org's for macOS."""
+
+import _osx_support
+import os
+import runpy
+import sysconfig
+from pathlib import Path
+from unittest import mock
+
+import pytest
+
+
+def configure(monkeypatch, host, **environment):
+    monkeypatch.setattr(os, "environ", environment)
+    monkeypatch.setattr(os, "uname", lambda: mock.Mock(machine=host))
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: "macosx-10.13-universal2")
+    tools = ["Cython.Build", "setuptools", "setuptools.command.build_ext"]
+    with mock.patch.dict("sys.modules", dict.fromkeys(tools, mock.Mock(build_ext=object))):
+        return runpy.run_path(str(Path(__file__).parents[1] / "setup.py"))
+
+
+@pytest.mark.parametrize(("host", "family"), [("arm64", "neon"), ("x86_64", "avx512")])
+def test_universal2_builds_for_the_host_alone(monkeypatch, host, family):
+    assert list(configure(monkeypatch, host)["cpu_families"]())[-1] == family
+    monkeypatch.setattr(_osx_support, "_supports_universal_builds", lambda: True)
+    both = ["clang", "-arch", "arm64", "-arch", "x86_64"]
+    assert _osx_support.compiler_fixup(both, []) == ["clang", "-arch", host]
+    assert os.environ["_PYTHON_HOST_PLATFORM"] == f"macosx-10.13-{host}"
+
+
+def test_two_architectures_are_refused(monkeypatch):
+    with pytest.raises(SystemExit, match="one architecture at a time"):
+        configure(monkeypatch, "arm64", ARCHFLAGS="-arch arm64 -arch x86_64")
