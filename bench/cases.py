@@ -33,6 +33,8 @@ class Contender:
     run: Callable[[Trial], Run]
     peer: bool = False
     once: bool = False  # a side row, which gets one run whatever --repeats says
+    charted: bool = True  # whether it has a bar, if its case is charted
+    series: str | None = None  # its line in the chart of accuracy against time
 
 
 @dataclass(frozen=True)
@@ -44,3 +46,4 @@ class Case:
     settings: str = ""  # a sentence for under the title
     repeats: int | None = None  # at most this many, whatever --repeats says
     charted: bool = False  # whether the README's chart shows it
+    panel: str | None = None  # of the chart of accuracy against time; cases may share one

@@ -13,6 +13,7 @@ from wordvec.evaluate.datasets import fetch
 PEERS = {
     "original": "folder with the original word2vec and word2phrase",
     "ofast": "folder with the original word2vec built with -Ofast",
+    "released": "folder with a build of an earlier wordvec, to put on PYTHONPATH",
     "glove": "folder with GloVe's four programs",
     "pword2vec": "Intel's pWord2Vec program",
     "fasttext": "the fasttext program",

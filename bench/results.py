@@ -37,3 +37,5 @@ def write_report(folder: Path) -> None:
         file.write(tables.report(records).encode())
     if charted := [record for record in records if record["charted"] and record["contenders"]]:
         chart.draw(charted, [folder / "chart.svg", folder / "chart.png"])
+    if scored := [record for record in records if record.get("panel") and record["contenders"]]:
+        chart.draw_accuracy(scored, [folder / "accuracy.svg", folder / "accuracy.png"])

@@ -73,6 +73,7 @@ def run_case(
         "settings": case.settings,
         "unit": case.unit,
         "charted": case.charted,
+        "panel": case.panel,
         "date": datetime.now(UTC).isoformat(timespec="seconds"),
         "corpus": context.corpus.name if "corpus" in vars(context) else None,
         "quick": context.quick,
@@ -91,6 +92,8 @@ def _summary(contender: Contender, runs: list[Run], work: float | None) -> Recor
     return {
         "name": contender.name,
         "peer": contender.peer,
+        "charted": contender.charted,
+        "series": contender.series,
         "seconds": seconds,
         "fastest": min(times),
         "slowest": max(times),

@@ -11,9 +11,10 @@ from bench.cases import Figures
 from wordvec.errors import MissingExtra
 
 METHODS: dict[str, tuple[str, int, list[object]]] = {
-    "cbow": ("CBOW", 5, ["--sample", 1e-4, "--alpha", 0.05]),
-    "skipgram": ("Skip-gram", 5, ["--sample", 1e-4]),
-    "glove": ("GloVe", 15, ["--vector-size", 50]),
+    "cbow": ("CBOW", 5, ["cbow", "--sample", 1e-4, "--alpha", 0.05]),
+    "skipgram": ("Skip-gram", 5, ["skipgram", "--sample", 1e-4]),
+    "batched": ("Batched skip-gram", 5, ["skipgram", "--batched", "--sample", 1e-4]),
+    "glove": ("GloVe", 15, ["glove", "--vector-size", 50]),
 }
 # Each is a factor on the sum S of a row's changes, whose squared lengths add up to Q.
 RULES = {
@@ -56,7 +57,7 @@ def _ranks(
     command = [
         *([launcher, "-n", ranks] if ranks > 1 else []),
         *(python(_WITH_RULE.format(RULES[rule])) if rule else [script("wordvec")]),
-        "train", context.corpus, "-o", "vectors.bin", "--method", method, *METHODS[method][2],
+        "train", context.corpus, "-o", "vectors.bin", "--method", *METHODS[method][2],
         "--epochs", epochs, "--workers", workers, "--no-progress", "--json",
         *(["--mpi"] if ranks > 1 else []),
     ]  # fmt: skip
@@ -82,7 +83,7 @@ def _case(
     context: Context, title: str, method: str, epochs: int, contenders: list[Contender]
 ) -> Case:
     settings = (
-        f"Whole processes: --method {method} {' '.join(map(str, METHODS[method][2]))} --epochs "
+        f"Whole processes: --method {' '.join(map(str, METHODS[method][2]))} --epochs "
         f"{epochs}. Ranks have one thread each and share this machine, so those beyond its cores "
         "show quality and bytes, but not speed."
     )
@@ -96,10 +97,11 @@ def quality(method: str, context: Context) -> Case:
     return _case(context, f"{METHODS[method][0]} on 4 and 8 ranks", method, epochs, contenders)
 
 
-def speed(context: Context) -> Case:
-    epochs = _epochs(context, "skipgram")
-    contenders = [_ranks(context, "skipgram", epochs, ranks) for ranks in (2, 1)]
-    return _case(context, "Skip-gram on 2 ranks against one thread", "skipgram", epochs, contenders)
+def speed(method: str, context: Context) -> Case:
+    epochs = _epochs(context, method)
+    contenders = [_ranks(context, method, epochs, ranks) for ranks in (2, 1)]
+    title = f"{METHODS[method][0]} on 2 ranks against one thread"
+    return _case(context, title, method, epochs, contenders)
 
 
 def combiners(method: str, context: Context) -> Case:
@@ -111,7 +113,8 @@ def combiners(method: str, context: Context) -> Case:
 
 
 CASES: dict[str, Callable[[Context], Case]] = {
-    "speed": speed,
+    "speed": partial(speed, "skipgram"),
+    "speed-batched": partial(speed, "batched"),
     **{f"quality-{method}": partial(quality, method) for method in METHODS},
     **{f"combiners-{method}": partial(combiners, method) for method in ("cbow", "skipgram")},
 }

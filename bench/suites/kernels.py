@@ -1,13 +1,18 @@
 """How much of one core's multiply-add peak each kernel reaches.
 
 Each of word2vec's runs twice: as it is, and with the vocabulary folded onto a few rows that
-stay in cache. The gap between the two is what waiting for memory costs.
+stay in cache. The gap between the two is what waiting for memory costs. `families` times the
+vector instructions that this processor has against each other.
 """
 
+import os
 import subprocess
 import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
 
 import numpy as np
 
@@ -18,16 +23,25 @@ from wordvec.base.rows import padded_zeros
 from wordvec.sgd.huffman import huffman_tree
 from wordvec.sgd.kernel import Kernel, randomize
 from wordvec.sgd.sampling import keep_chances
-from wordvec.sgd.tables import Settings, Tables
+from wordvec.sgd.tables import Settings, Tables, context_words
 
 SAMPLE, NEGATIVE, CACHED_BYTES = 1e-4, 5, 100_000
-MODES = {  # sg, hs, shared negatives
-    "Skip-gram, negative": (True, False, False),
-    "Skip-gram, shared negatives": (True, False, True),
-    "Skip-gram, hierarchical": (True, True, False),
-    "CBOW, negative": (False, False, False),
-    "CBOW, hierarchical": (False, True, False),
+SKIPGRAM = Settings(True, NEGATIVE, False, False, False, 5, True, True, SAMPLE, 0.75)
+MODES = {
+    "Skip-gram, negative": SKIPGRAM,
+    "Skip-gram, batched": replace(SKIPGRAM, batched=True),
+    "Skip-gram, shared negatives": replace(SKIPGRAM, shared_negatives=True),
+    "Skip-gram, hierarchical": replace(SKIPGRAM, hs=True, negative=0),
+    "CBOW, negative": replace(SKIPGRAM, sg=False),
+    "CBOW, hierarchical": replace(SKIPGRAM, sg=False, hs=True, negative=0),
 }
+BAND = 14  # context words of a batched step: its 4 inputs, and the window on each side
+
+
+class Timing(NamedTuple):
+    seconds: float
+    multiply_adds: float
+    loss: float
 
 
 def peak_rate(scratch: Path) -> float:
@@ -41,51 +55,83 @@ def peak_rate(scratch: Path) -> float:
     return max(float(subprocess.check_output([program]).split()[0]) for _ in range(5))
 
 
-def shares(size: int, context: Context) -> Case:
-    corpus = Corpus(context.corpus)
-    ids, vocabulary, peak = (
-        corpus.encoded.ids,
-        corpus.encoded.vocabulary(5),
-        peak_rate(context.scratch),
-    )
-    stop = min(len(ids), 200_000 if context.quick else 100_000_000 // size)
+class Start:
+    """The start of the corpus, to train on with one thread."""
 
-    def train(mode: tuple[bool, bool, bool], seed: int, cached: bool) -> tuple[float, float, float]:
-        sg, hs, shared = mode
-        counts, lookup = vocabulary.counts, vocabulary.lookup
+    def __init__(self, context: Context, size: int) -> None:
+        self.size, self.text = size, Corpus(context.corpus).encoded
+        self.vocabulary = self.text.vocabulary(5)
+        self.stop = min(len(self.text.ids), 200_000 if context.quick else 100_000_000 // size)
+
+    def train(self, settings: Settings, seed: int, cached: bool = False) -> Timing:
+        size, counts, lookup = self.size, self.vocabulary.counts, self.vocabulary.lookup
         centres = counts * keep_chances(counts, SAMPLE)
         if cached:
             rows = CACHED_BYTES // (4 * size)
             lookup = np.where(lookup < 0, -1, lookup % rows).astype(np.int32)
             centres = np.bincount(np.arange(len(counts)) % rows, centres).astype(np.float64)
-            counts = centres.astype(np.int64)
-        negative, sample = 0 if hs else NEGATIVE, 0 if cached else SAMPLE
-        settings = Settings(sg, negative, hs, False, shared, 5, True, True, sample, 0.75)
+            counts, settings = centres.astype(np.int64), replace(settings, sample=0)
         inputs, targets = padded_zeros(len(counts), size), padded_zeros(len(counts), size)
         targets.fill(0)  # so that no page is first touched while timing
         randomize(inputs, size, seed)
-        tree = huffman_tree(counts) if hs else None
-        matrices = {"vectors": inputs, "nodes" if hs else "outputs": targets}
-        kernel = Kernel(Tables(counts, settings, size, 1, tree), matrices, seed)
-        rows_met = np.average(np.diff(tree.offsets), weights=centres) if tree else negative + 1
+        tree = huffman_tree(counts) if settings.hs else None
+        tables = Tables(counts, settings, size, 1, tree)
+        kernel = Kernel(tables, {"vectors": inputs, "nodes" if tree else "outputs": targets}, seed)
+        rows_met = np.average(np.diff(tree.offsets), weights=centres) if tree else NEGATIVE + 1
+        if settings.batched:
+            rows_met = (BAND + tables.reuse.rolling) / context_words(settings)
         began = time.perf_counter()
-        tally = kernel.train(ids, lookup, 0, stop, epoch=0, alpha=(0.025, 0.025))
-        seconds = time.perf_counter() - began
-        share = 100 * 3 * size * rows_met * tally.predictions / seconds / peak
-        return seconds, float(share), tally.loss / tally.predictions
+        tally = kernel.train(self.text.ids, lookup, 0, self.stop, epoch=0, alpha=(0.025, 0.025))
+        seconds, work = time.perf_counter() - began, 3 * size * rows_met * tally.predictions
+        return Timing(seconds, float(work), tally.loss / tally.predictions)
 
-    def run(mode: tuple[bool, bool, bool], trial: Trial) -> Run:
-        seconds, share, loss = train(mode, trial.seed, cached=False)
-        _, cached_share, _ = train(mode, trial.seed, cached=True)
-        figures = {"Share of peak, %": share, "With rows in cache, %": cached_share, "Loss": loss}
-        return Run(seconds, figures=figures)
+
+def shares(size: int, context: Context) -> Case:
+    start, peak = Start(context, size), peak_rate(context.scratch)
+
+    def run(mode: Settings, trial: Trial) -> Run:
+        usual, cached = (start.train(mode, trial.seed, cached) for cached in (False, True))
+        figures = {
+            "Share of peak, %": 100 * usual.multiply_adds / usual.seconds / peak,
+            "With rows in cache, %": 100 * cached.multiply_adds / cached.seconds / peak,
+            "Loss": usual.loss,
+        }
+        return Run(usual.seconds, figures=figures)
 
     return Case(
         f"The word2vec kernels against the multiply-add peak, at size {size}",
         [Contender(name, partial(run, mode)) for name, mode in MODES.items()],
-        stop,
+        start.stop,
         settings=f"One thread, training alone. The peak is {2 * peak / 1e9:.0f} GFLOP/s. Each "
-        "target row of a prediction counts as 3 multiply-adds a dimension; nothing else counts.",
+        "target row that an input is scored against counts as 3 multiply-adds a dimension; nothing "
+        "else counts.",
+    )
+
+
+def families(context: Context) -> Case:
+    starts = [Start(context, size) for size in (24, 100, 300)]
+    chosen, *others = machine.supported_families()[:0:-1] or ["portable"]
+
+    def run(start: Start, mode: Settings, trial: Trial) -> Run:
+        timings = {}
+        for family in (chosen, *others):
+            with mock.patch.dict(os.environ, WORDVEC_CPU=family):
+                timings[family] = start.train(mode, trial.seed)
+        own = timings.pop(chosen)
+        ratios = {f"{name} / {chosen}": one.seconds / own.seconds for name, one in timings.items()}
+        return Run(own.seconds, figures={**ratios, "Loss": own.loss})
+
+    for start in starts:
+        start.stop //= 4
+    return Case(
+        "The word2vec kernels in each family of vector instructions",
+        [
+            Contender(f"{name}, size {start.size}", partial(run, start, mode))
+            for start in starts
+            for name, mode in MODES.items()
+        ],
+        settings=f"One thread, training alone, on less text at the larger sizes. The time is that "
+        f"of {chosen}, the default here. A ratio below 1 is a reason to set WORDVEC_CPU.",
     )
 
 
@@ -110,4 +156,8 @@ def glove(context: Context) -> Case:
     )
 
 
-CASES = {**{f"size-{size}": partial(shares, size) for size in (100, 300)}, "glove": glove}
+CASES = {
+    **{f"size-{size}": partial(shares, size) for size in (100, 300)},
+    "families": families,
+    "glove": glove,
+}

@@ -1,6 +1,7 @@
 """Training word2vec, as whole processes, from the text to a saved binary file.
 
-The first four cases are the headline. The others are cut short, because the peers are slow.
+The first cases are the headline, at full length. `other-peers` and `demo` are cut short, because
+the peers are slow.
 """
 
 import json
@@ -20,6 +21,8 @@ from gensim.models import Word2Vec
 model = Word2Vec(corpus_file=sys.argv[1], **json.loads(sys.argv[3]))
 model.wv.save_word2vec_format(sys.argv[2], binary=True)
 """
+WAYS = {"-batched": "batched", "-shared-negatives": "shared negatives"}  # of skip-gram
+SHORT_EPOCHS = (1, 2, 3)  # for the chart of accuracy against time
 QUICK_SHARE = 20  # --quick divides the size of a case's own text by this
 
 
@@ -40,6 +43,14 @@ class Work:
     def alpha(self) -> float:
         return 0.05 if self.cbow else 0.025
 
+    @property
+    def architecture(self) -> str:
+        return "CBOW" if self.cbow else "skip-gram"
+
+    @property
+    def can_be_batched(self) -> bool:
+        return not self.cbow and self.negative > 0
+
 
 SKIPGRAM = Work("Skip-gram, negative sampling", cbow=False)
 MODES = {
@@ -47,6 +58,11 @@ MODES = {
     "skipgram-hierarchical": Work("Skip-gram, hierarchical softmax", False, hs=True, negative=0),
     "cbow-negative": Work("CBOW, negative sampling", cbow=True),
     "cbow-hierarchical": Work("CBOW, hierarchical softmax", cbow=True, hs=True, negative=0),
+}
+HEADLINES = {
+    "size-300": replace(SKIPGRAM, title="Skip-gram at size 300", size=300),
+    **MODES,
+    "cbow-size-300": Work("CBOW at size 300", cbow=True, size=300),
 }
 
 
@@ -78,7 +94,8 @@ class Race:
             f"({self.words:,} words)."
         )
         total = self.words * work.epochs
-        return Case(work.title, contenders, total, "words", settings, repeats, charted)
+        panel = f"Size {work.size}" if charted and work.negative else None
+        return Case(work.title, contenders, total, "words", settings, repeats, charted, panel)
 
     def _contender(
         self,
@@ -87,7 +104,8 @@ class Race:
         output: str = OUTPUT,
         peer: bool = True,
     ) -> list[Contender]:
-        return [program(name, command, score=lambda t: self.score(t.folder / output), peer=peer)]
+        timed = program(name, command, score=lambda t: self.score(t.folder / output), peer=peer)
+        return [replace(timed, series=f"{name}: {self.work.architecture}")]
 
     def _flags(self, threads: int | None = None) -> list[object]:
         work = self.work
@@ -99,12 +117,24 @@ class Race:
             "-threads", threads or self.context.workers,
         ]  # fmt: skip
 
-    def wordvec(self, threads: int | None = None, shared: bool = False) -> list[Contender]:
-        name = "wordvec" + ", shared negatives" * shared
+    def wordvec(self, threads: int | None = None, way: str | None = None) -> list[Contender]:
+        """`way` is one of WAYS."""
+        name = f"wordvec, {WAYS[way]}" if way else "wordvec"
         if threads:
             name += f", {threads} thread{'s' * (threads > 1)}"
-        command = [script("word2vec"), *self._flags(threads), "-shared-negatives", int(shared)]
+        command = [script("word2vec"), *self._flags(threads), *([way, 1] if way else [])]
         return self._contender(name, lambda trial: [*command, "-seed", trial.seed], peer=False)
+
+    def ours(self, threads: int | None = None) -> list[Contender]:
+        """The default, and then batched where that applies."""
+        batched = self.wordvec(threads, "-batched") if self.work.can_be_batched else []
+        return self.wordvec(threads) + batched
+
+    def released(self) -> list[Contender]:
+        path = self.context.peer("released")
+        command = ["env", f"PYTHONPATH={path}", script("word2vec"), *self._flags()]
+        (own,) = self._contender("earlier release", lambda trial: [*command, "-seed", trial.seed])
+        return [replace(own, charted=False, series=None)] if path else []
 
     def c_tool(self, name: str, peer: str, file: str = "word2vec") -> list[Contender]:
         """The original, or a program that takes its flags. None of them has a seed."""
@@ -140,7 +170,8 @@ class Race:
         return seeded if path else []
 
     def usual(self) -> list[Contender]:
-        return self.wordvec() + self.c_tool("original word2vec", "original") + self.gensim()
+        original = self.c_tool("original word2vec", "original")
+        return self.ours() + self.released() + original + self.gensim()
 
 
 class GeneratedRace(Race):
@@ -159,22 +190,29 @@ def headline(work: Work, context: Context) -> Case:
     race = Race(context, work)
     contenders = race.usual()
     if work is SKIPGRAM:
-        contenders[1:1] = race.wordvec(shared=True)
+        (shared,) = race.wordvec(way="-shared-negatives")
+        contenders.insert(2, replace(shared, series=None))
         contenders += race.c_tool("pWord2Vec, shared negatives", "pword2vec", "pWord2Vec")
     return race.case(contenders, charted=True)
+
+
+def short_runs(size: int, context: Context) -> Case:
+    """wordvec's other points in the chart of accuracy against time. The headlines give the rest."""
+    contenders = [
+        replace(one, name=f"{one.series}, {epochs} epoch{'s' * (epochs > 1)}")
+        for work in (SKIPGRAM, MODES["cbow-negative"])
+        for epochs in (SHORT_EPOCHS[:1] if context.quick else SHORT_EPOCHS)
+        for one in Race(context, replace(work, size=size, epochs=epochs)).ours()
+    ]
+    title, settings = f"Fewer epochs at size {size}", "The other settings are those of five epochs."
+    return Case(title, contenders, settings=settings, repeats=1, panel=f"Size {size}")
 
 
 def other_peers(context: Context) -> Case:
     title = "Skip-gram against the original built with -Ofast, and fastText"
     race = Race(context, replace(SKIPGRAM, title=title, epochs=1, megabytes=40))
     ofast = race.c_tool("original word2vec, -Ofast", "ofast")
-    return race.case(race.wordvec() + ofast + race.fasttext())
-
-
-def size_300(context: Context) -> Case:
-    work = replace(SKIPGRAM, title="Skip-gram at size 300", size=300, epochs=1, megabytes=25)
-    race = Race(context, work)
-    return race.case(race.usual())
+    return race.case(race.ours() + ofast + race.fasttext())
 
 
 def demo(context: Context) -> Case:
@@ -185,32 +223,31 @@ def demo(context: Context) -> Case:
 
 
 def million_words(context: Context) -> Case:
-    work = replace(SKIPGRAM, title="A vocabulary of a million words", min_count=1, epochs=1)
+    work = replace(SKIPGRAM, title="A vocabulary of a million words", min_count=1)
     race = GeneratedRace(context, work)
     return race.case(race.usual())
 
 
-def one_thread(work: Work, context: Context) -> Case:
-    """CBOW gets more epochs, or starting and saving would be much of its time."""
-    title = f"{work.title}: what threads gain"
-    race = Race(context, replace(work, title=title, epochs=3 if work.cbow else 1))
-    return race.case(race.wordvec(threads=max(context.workers, 2)) + race.wordvec(threads=1))
+def one_thread(work: Work, way: str | None, context: Context) -> Case:
+    """The quick modes get more epochs, or starting and saving would be much of their time."""
+    title = f"{work.title}{', batched' * bool(way)}: what threads gain"
+    race = Race(context, replace(work, title=title, epochs=5 if work.cbow or way else 2))
+    return race.case(race.wordvec(max(context.workers, 2), way) + race.wordvec(1, way))
 
 
 def many_threads(work: Work, context: Context) -> Case:
     race = Race(context, replace(work, title=f"{work.title}: quality with many threads"))
-    contenders = race.wordvec(threads=8) + race.wordvec(threads=32)
-    if work is SKIPGRAM:
-        contenders += race.wordvec(threads=8, shared=True) + race.wordvec(threads=32, shared=True)
-    return race.case(contenders)
+    ways = [None, *WAYS] if work.can_be_batched else [None]
+    return race.case([one for way in ways for n in (8, 32) for one in race.wordvec(n, way)])
 
 
 CASES: dict[str, Callable[[Context], Case]] = {
-    **{name: partial(headline, work) for name, work in MODES.items()},
+    **{name: partial(headline, work) for name, work in HEADLINES.items()},
+    **{f"epochs-{size}": partial(short_runs, size) for size in (300, 100)},
     "other-peers": other_peers,
-    "size-300": size_300,
     "demo": demo,
     "million-words": million_words,
-    **{f"one-thread-{name}": partial(one_thread, work) for name, work in MODES.items()},
+    "one-thread-batched": partial(one_thread, SKIPGRAM, "-batched"),
+    **{f"one-thread-{name}": partial(one_thread, work, None) for name, work in MODES.items()},
     **{f"many-threads-{name}": partial(many_threads, work) for name, work in MODES.items()},
 }

@@ -8,6 +8,7 @@ from bench import Case, Contender, Context, Run, Step, Trial, program, python, r
 from bench.__main__ import main
 from bench.suites import word2vec as suite
 from bench.suites._topics import write_topics
+from wordvec import WordvecError
 
 
 def scripted(name, seconds, turns, peer=False):
@@ -85,6 +86,17 @@ def test_every_case_is_built_and_starts_with_wordvec(tmp_path):
         assert len(set(names)) == len(names)
 
 
+def test_an_earlier_release_runs_from_its_own_folder(tmp_path):
+    (tmp_path / "wordvec").mkdir()
+    (tmp_path / "wordvec" / "__init__.py").write_text("raise SystemExit('the earlier one')")
+    (tmp_path / "text").write_text("one two three\n")
+    context = Context(tmp_path, tmp_path / "text", peer_paths={"released": tmp_path})
+    (released,) = suite.Race(context, suite.SKIPGRAM).released()
+    (tmp_path / "trial").mkdir()
+    with pytest.raises(WordvecError, match="the earlier one"):
+        released.run(Trial(1, tmp_path / "trial"))
+
+
 def test_the_command_writes_json_tables_and_a_chart(tmp_path, data):
     inputs = ["--corpus", data / "golden" / "corpus.txt", "--eval-dir", data / "eval"]
     arguments = ["word2vec/cbow-negative", "--quick", "--without", "gensim", "-o", tmp_path]
@@ -93,9 +105,10 @@ def test_the_command_writes_json_tables_and_a_chart(tmp_path, data):
     (ours,) = json.loads((tmp_path / "word2vec.cbow-negative.json").read_text())["contenders"]
     assert ours["rate"] == pytest.approx(30_000 / ours["seconds"], rel=0.01)
     assert list(ours["figures"]) == ["Analogy, %", "WordSim-353", "SimLex-999"]
-    assert "Skipped: original, gensim." in (tmp_path / "results.md").read_text()
+    assert "Skipped: released, original, gensim." in (tmp_path / "results.md").read_text()
     assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
     assert "<svg" in (tmp_path / "chart.svg").read_text()
+    assert "wordvec: CBOW" in (tmp_path / "accuracy.svg").read_text()
 
 
 @pytest.mark.parametrize(
