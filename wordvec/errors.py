@@ -3,8 +3,9 @@
 import errno
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class WordvecError(Exception):
@@ -55,8 +56,13 @@ class WordvecWarning(UserWarning):
     """The work went on, but its result may not be what was meant."""
 
 
+# Is handed each warning's message, and says whether this process shows it. A cluster sets it.
+warning_gate: ContextVar[Callable[[str], bool]] = ContextVar("warning_gate", default=lambda _: True)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, WordvecWarning, stacklevel=3)
+    if warning_gate.get()(message):
+        warnings.warn(message, WordvecWarning, stacklevel=3)
 
 
 @contextmanager

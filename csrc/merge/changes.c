@@ -15,9 +15,20 @@ static inline float widen(uint16_t half) {
     return value;
 }
 
+enum { AHEAD = 4 }; /* rows, for prefetching */
+
+static inline void prefetch(wv_replica matrix, int64_t row) {
+    for (int64_t i = 0; i < matrix.size; i += 16) {
+        __builtin_prefetch(matrix.own + row * matrix.stride + i);
+        __builtin_prefetch(matrix.base + row * matrix.size + i);
+    }
+}
+
 int64_t wv_take_changes(wv_replica matrix, const int32_t *rows, int64_t count, uint16_t *changes) {
     int64_t taken = 0, size = matrix.size;
     for (const int32_t *row = rows; row < rows + count; row++) {
+        if (rows + count - row > AHEAD)
+            prefetch(matrix, row[AHEAD]);
         const float *own = matrix.own + *row * matrix.stride, *base = matrix.base + *row * size;
         if (!memcmp(own, base, (size_t)size * sizeof *own))
             continue;

@@ -8,6 +8,7 @@ import shutil
 import signal
 import sys
 import traceback
+import warnings
 from contextlib import chdir, nullcontext
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from wordvec import Cooccurrences, Corpus, GloVe, Word2Vec, WordvecError
 from wordvec.base import machine
 from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.shards import read_shard
+from wordvec.errors import warn
 from wordvec.models.glove import cluster as glove_cluster
 from wordvec.models.glove.counting import Window, count_matrix
 from wordvec.models.glove.scratch import Budget
@@ -105,7 +107,8 @@ def all_ranks_end_with_one_good_model(cluster, kind):
 @check
 def other_objectives_and_threads_merge_too(cluster):
     small = {"vector_size": 20, "epochs": 2, "sample": 0, "comm": cluster.comm}
-    for options in [{"softmax": True}, {"sg": 1, "shared_negatives": True, "window": None}]:
+    shared = {"sg": 1, "shared_negatives": True, "window": None}
+    for options in [{"softmax": True}, shared, {"sg": 1, "batched": True}]:
         model = Word2Vec(LINES, workers=1 + cluster.rank, **small, **options)
         assert_same_on_all(cluster, model)
         assert purity(model.wv) == 1
@@ -118,6 +121,27 @@ def word2vec_is_stable_at_any_setting(cluster):
         model, alone = (Word2Vec(LINES, comm=c, **small, **options) for c in (cluster.comm, None))
         assert model.history[-1].loss == pytest.approx(alone.history[-1].loss, rel=0.05)
     assert len(Word2Vec(["a a a"] * 9, hs=1, negative=0, comm=cluster.comm, **small).wv) == 1
+
+
+@check
+def two_ranks_are_stable_though_they_merge_seldom(cluster):
+    pair, lines = cluster.comm.Split(cluster.leads), topic_lines(30_000)
+    small = {"vector_size": 20, "epochs": 2, "sample": 0, "alpha": 0.05, "workers": 1}
+    for options in [{"hs": 1}, {"sg": 1}, {"sg": 1, "batched": True}]:
+        model = Word2Vec(lines, comm=pair, **small, **options)  # rank 0 trains alone
+        losses = cluster.gather(model.history[-1].loss)
+        assert losses[1] == pytest.approx(losses[0], rel=0.05)
+
+
+@check
+def rank_0_gives_each_warning_once(cluster):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        with cluster.together():
+            warn("of all")
+            warn(f"of rank {min(cluster.rank, 1)}")
+    expected = ["of all", "of rank 0", "of rank 1"] if cluster.leads else []
+    assert [str(warning.message) for warning in caught] == expected
 
 
 @check

@@ -93,4 +93,11 @@ def test_a_launcher_without_mpi_and_mpi_without_a_launcher_warn(mpiexec, train, 
     assert train(*command[len(TRAIN) :], ranks=1)[1:] == ("", 0)
     command.remove("--mpi")
     with mpiexec(2, *command, cwd=tmp_path) as job:
-        assert "each of the 2 processes trains alone; add --mpi" in job.communicate(timeout=120)[1]
+        err = job.communicate(timeout=120)[1]
+    assert err.count("each of the 2 processes trains alone; add --mpi") == 1
+
+
+def test_a_warning_is_printed_once(train, tmp_path):
+    write_lines(tmp_path / "words.txt", [["one"], ["two"]] * 50)
+    _, err, status = train("words.txt", "-o", "v.txt", "--no-progress", ranks=3)
+    assert (status, err.count("warning: nothing was learnt")) == (0, 1)

@@ -12,7 +12,7 @@ from click.core import ParameterSource
 from wordvec.cli import options, querying
 from wordvec.cli.settings import setting_options
 from wordvec.corpus.shares import check_shareable
-from wordvec.distributed.cluster import Cluster, launched, world
+from wordvec.distributed.cluster import Cluster, launched, launched_first, world
 from wordvec.errors import BadValue, Terminated, WordvecError, warn
 from wordvec.formats.writing import check_keys, format_for, labels_path
 from wordvec.io.guards import check_outputs
@@ -76,7 +76,7 @@ def command(mpi: bool, **arguments: Any) -> None:
     if mpi:
         _train_on_cluster(arguments)
         return
-    if launched() > 1:
+    if launched() > 1 and launched_first():
         warn(f"each of the {launched()} processes trains alone; add --mpi to train them together")
     _train(None, **arguments)
 

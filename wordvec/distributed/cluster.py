@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -32,6 +33,7 @@ _POLLS = 64  # between two sleeps
 _BYTES_A_SECOND = 1e9
 _EAGER_SECONDS, _SHORTEST_SLEEP, _LONGEST_SLEEP = 1e-4, 1e-5, 0.02
 _LAUNCHED_SIZES = ("PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS")
+_LAUNCHED_RANKS = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID")
 
 
 def _mpi() -> Any:
@@ -47,6 +49,11 @@ def launched() -> int:
     """How many processes a launcher says that it started, or 0 if there is no launcher."""
     sizes = (os.environ.get(name, "") for name in _LAUNCHED_SIZES)
     return max((int(size) for size in sizes if size.isdecimal()), default=0)
+
+
+def launched_first() -> bool:
+    """Whether a launcher gave this process the number 0, or there is no launcher."""
+    return next(filter(None, map(os.environ.get, _LAUNCHED_RANKS)), "0") == "0"
 
 
 def world() -> Any:
@@ -77,7 +84,17 @@ class Cluster:
 
     @contextmanager
     def together(self) -> Iterator[None]:
-        """An error that any rank raises in the block is raised by all. Blocks may nest."""
+        """An error that any rank raises in the block is raised by all. Blocks may nest.
+
+        Rank 0 gives each warning once: its own as they arise, and the others' at the block's end.
+        """
+        warned: list[str] = []
+
+        def shows(message: str) -> bool:
+            warned.append(message)
+            return self.leads
+
+        gate = errors.warning_gate.set(shows)
         try:
             yield
         except BaseException as error:
@@ -88,8 +105,12 @@ class Cluster:
             if shared is error:
                 raise
             raise shared from error
+        finally:
+            errors.warning_gate.reset(gate)
         # Past this exchange the others have left the block, so a Ctrl-C in it cannot be shared.
-        self.gather(None)
+        for message in dict.fromkeys(chain.from_iterable(self.gather(warned))):
+            if self.leads and message not in warned:
+                errors.warn(message)
 
     def exchange(self, items: NDArray[Any], counts: Sequence[int]) -> tuple[NDArray[Any], Sizes]:
         """Send the first counts[0] items to rank 0, the next counts[1] to rank 1, and so on.

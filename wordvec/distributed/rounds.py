@@ -8,19 +8,20 @@ from numpy.typing import NDArray
 
 from wordvec.base.rows import Matrix
 from wordvec.distributed import merge
-from wordvec.distributed.cluster import PIECE_BYTES, Cluster
+from wordvec.distributed.cluster import Cluster
 from wordvec.distributed.damping import Curvature, damped
 from wordvec.distributed.merge import Replica, Rows
 
 ROUND_WORDS = 1 << 16  # of all the ranks together
 _CHUNKS_A_WORKER = 4  # in a round, or threads would spend much of it waiting for the last
+_BATCH_BYTES = 1 << 18  # of the rows that a rank combines at once, so that they stay in cache
 _FEWEST_ROUNDS = 64  # in an epoch
-_CYCLE_WORDS_A_ROW = 100  # a full merge costs about as much as training on a word or two a row
+_CYCLE_WORDS_A_ROW = 400  # a full merge costs about as much as training on 2 to 10 words a row
 
 
 def patience(ranks: int) -> int:
-    """How many times as long merges can wait: each of two ranks misses only half the updates."""
-    return 2 if ranks <= 2 else 1
+    """How many times as long merges can wait: two ranks can at most double a correction."""
+    return 8 if ranks <= 2 else 1
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,9 @@ class Rounds:
 
     @classmethod
     def plan(cls, lengths: Sequence[int], rows: int, workers: int, chunk: int) -> "Rounds":
-        longest = max(lengths)
-        words = min(ROUND_WORDS * patience(len(lengths)) // len(lengths), longest // _FEWEST_ROUNDS)
+        longest, ranks = max(lengths), len(lengths)
+        fewest = _FEWEST_ROUNDS // min(patience(ranks), 2)
+        words = min(ROUND_WORDS * patience(ranks) // ranks, longest // fewest)
         words = max(words, chunk * (_CHUNKS_A_WORKER * workers if workers > 1 else 1))
         top_tier = max((_CYCLE_WORDS_A_ROW * rows * workers // words).bit_length(), 4)
         return cls(-(-longest // words), sum(lengths), top_tier)
@@ -99,7 +101,9 @@ class Merger:
         """In batches, each in order of the rank that combines them."""
         if tier not in self._batches:
             rows = np.flatnonzero(self._tiers <= tier).astype(np.int32)
-            step = PIECE_BYTES // merge.change_bytes(self._replica.size)
+            step = (
+                max(_BATCH_BYTES // merge.change_bytes(self._replica.size), 1) * self._cluster.ranks
+            )
             batches = (rows[start : start + step] for start in range(0, len(rows), step))
             self._batches[tier] = [
                 batch[np.argsort(batch % self._cluster.ranks, kind="stable")] for batch in batches

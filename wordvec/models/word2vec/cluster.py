@@ -71,12 +71,12 @@ class SgdClusterJob(SgdJob):
         rounds = self._rounds
         before = rounds.done(cursor.position)
         own = Cursor(cursor.first_epoch, cursor.epoch, self._own_position(cursor.position))
-        loss = 0.0
+        loss, early = 0.0, _EARLY_ROUNDS // patience(self.cluster.ranks)
         for done in range(before + 1, min(before + _ROUNDS_A_STEP, rounds.count) + 1):
             end = self._own_position(rounds.position(done))
             while own.position < end:
                 own.add(self.train(own, end, seconds))
-            if not loss or cursor.epoch * rounds.count + done <= _EARLY_ROUNDS:
+            if not loss or cursor.epoch * rounds.count + done <= early:
                 loss = sum(self.cluster.gather(own.loss)) / (done - before)
                 curvatures = self._estimate.by_role()
             total = total_curvature(self.alpha(cursor.epoch + done / rounds.count), loss)
