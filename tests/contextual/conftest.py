@@ -1,6 +1,7 @@
 """Models for the tests. Each is exported once, when a test first asks for it."""
 
 import os
+import shutil
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -52,6 +53,23 @@ def published():
             pytest.skip(f"needs a model from the Hugging Face hub: {error}")
 
     return load
+
+
+@pytest.fixture
+def ready(stored, tmp_path, monkeypatch):
+    """A repository with its own ONNX file, which needs no tracing; and an empty cache."""
+    import onnx
+
+    monkeypatch.setenv("WORDVEC_DATA", str(tmp_path / "cache"))
+    folder = tmp_path / "ready"
+    (folder / "onnx").mkdir(parents=True)
+    model = onnx.load(stored / "onnx-bert-v1" / "model.onnx")
+    model.graph.node.append(onnx.helper.make_node("Identity", ["layer_2"], ["last_hidden_state"]))
+    model.graph.output[-1].name = "last_hidden_state"
+    onnx.save(model, folder / "onnx" / "model.onnx")
+    shutil.copy(stored / "onnx-bert-v1" / "tokenizer.json", folder)
+    (folder / "config.json").write_text('{"model_type": "bert", "max_position_embeddings": 32}')
+    return folder
 
 
 @pytest.fixture

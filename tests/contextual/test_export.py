@@ -22,23 +22,6 @@ from wordvec.errors import BadValue, FileProblem, MissingExtra, MissingFile, Wor
 TEXT = "we sat on the river bank"
 
 
-@pytest.fixture
-def ready(stored, tmp_path, monkeypatch):
-    """A repository with its own ONNX file, which needs no tracing; and an empty cache."""
-    import onnx
-
-    monkeypatch.setenv("WORDVEC_DATA", str(tmp_path / "cache"))
-    folder = tmp_path / "ready"
-    (folder / "onnx").mkdir(parents=True)
-    model = onnx.load(stored / "onnx-bert-v1" / "model.onnx")
-    model.graph.node.append(onnx.helper.make_node("Identity", ["layer_2"], ["last_hidden_state"]))
-    model.graph.output[-1].name = "last_hidden_state"
-    onnx.save(model, folder / "onnx" / "model.onnx")
-    shutil.copy(stored / "onnx-bert-v1" / "tokenizer.json", folder)
-    (folder / "config.json").write_text('{"model_type": "bert", "max_position_embeddings": 32}')
-    return folder
-
-
 def test_version_1_folders_open(stored):
     expected = json.loads((stored / "onnx-v1.json").read_bytes())  # PyTorch's results
     bert = Encoder(stored / "onnx-bert-v1")

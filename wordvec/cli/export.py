@@ -9,8 +9,9 @@ from wordvec.cli import options
 @click.argument("model")
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
 @click.option("--int8", is_flag=True, help="8-bit weights for an encoder: faster, and less exact.")
+@click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
 @options.progress
-def command(model: str, output: str, int8: bool, progress: bool) -> None:
+def command(model: str, output: str, int8: bool, revision: str | None, progress: bool) -> None:
     """Turn a transformer model into a folder that runs without PyTorch.
 
     MODEL is a name on the Hugging Face hub, or a local folder. The result is checked against
@@ -22,4 +23,4 @@ def command(model: str, output: str, int8: bool, progress: bool) -> None:
     """
     from wordvec.contextual import export
 
-    export(model, output, int8=int8, progress=progress)
+    export(model, output, revision=revision, int8=int8, progress=progress)

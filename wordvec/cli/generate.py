@@ -19,11 +19,18 @@ from wordvec.cli import options, querying
 @click.option("--length-penalty", default=1.0, help="Higher favours longer texts.")
 @click.option("--early-stopping", is_flag=True, help="Stop once --num-beams texts have ended.")
 @click.option("--no-repeat-ngram-size", default=0, help="No run of so many tokens occurs twice.")
+@click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
 @options.workers
 @options.progress
 @options.as_json
 def command(
-    model: str, prompt: str, workers: int | None, progress: bool, as_json: bool, **search: Any
+    model: str,
+    prompt: str,
+    revision: str | None,
+    workers: int | None,
+    progress: bool,
+    as_json: bool,
+    **search: Any,
 ) -> None:
     """Continue a prompt with T5 or GPT-2, by beam search.
 
@@ -36,7 +43,8 @@ def command(
     """
     from wordvec.contextual import Generator
 
-    found = Generator(model, workers=workers, progress=progress).generate(prompt, **search)
+    generator = Generator(model, revision=revision, workers=workers, progress=progress)
+    found = generator.generate(prompt, **search)
     if as_json:
         querying.print_json([asdict(each) for each in found])
         return

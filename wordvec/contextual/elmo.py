@@ -23,8 +23,17 @@ Spelling = tuple[int, ...]
 class Elmo:
     """A model from its published options.json and weights.hdf5.
 
-    Equal input gives equal output. With `stateful`, as in the original programs, the k-th
-    sentence of a call instead starts from the LSTM state that the last k-th sentence left.
+    Parameters
+    ----------
+    options, weights : str or Path
+        The two files.
+    stateful : bool, default False
+        By default equal input gives equal output. If true, as in the original programs, the k-th
+        sentence of a call starts from the LSTM state that the last k-th sentence left.
+    workers : int, optional
+        Threads; by default all usable cores.
+    progress : bool, default False
+        Show progress bars.
     """
 
     def __init__(
@@ -90,8 +99,17 @@ class Elmo:
     ) -> Floats | list[Floats]:
         """For each sentence, [layers, words, size]; or [words, size] with `layer` or `mix`.
 
-        A sentence is a list of words, or a string to split at whitespace. `mix` gives
-        gamma * sum(softmax(mix) * layers). A lone string gives its one array, not a list.
+        Parameters
+        ----------
+        sentences : str or iterable
+            Each is a list of words, or a string to split at whitespace. A lone string gives its
+            one array, not a list.
+        layer : int or "all", optional
+            Counts from the embeddings, 0. By default "all".
+        mix : list of float, optional
+            One number a layer, for gamma * sum(softmax(mix) * layers). Zeros give their mean.
+        gamma : float, default 1.0
+            A factor on the result.
         """
         choice = LayerChoice(self.layers, layer, "all", mix, gamma)
         split = [

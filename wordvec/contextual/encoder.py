@@ -1,46 +1,107 @@
 """Sentence vectors and word vectors from BERT and its relatives."""
 
 from collections.abc import Iterable
-from typing import overload
+from pathlib import Path
+from typing import Any, Self, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
 from wordvec.base.progress import progress_bar
+from wordvec.base.tags import text_transformer_tags
 from wordvec.contextual import exporting, heads
 from wordvec.contextual.graph import Floats
 from wordvec.contextual.layers import Layer, LayerChoice
+from wordvec.contextual.lines import read_texts
 from wordvec.contextual.network import Network
 from wordvec.contextual.sentences import SentenceEncoder
 from wordvec.contextual.text import Sentence, checked, listed, words_of
 from wordvec.contextual.words import SUBWORD_POOLINGS, word_vectors
 from wordvec.errors import warn
-from wordvec.io.paths import StrPath
+from wordvec.io.paths import StrPath, given_path
 from wordvec.vectors import KeyedVectors
 
 
 class Encoder:
     """A BERT, DistilBERT, RoBERTa, XLM-R, MPNet, MiniLM or XLNet model.
 
-    `model` is a name on the Hugging Face hub, a folder of transformers' or one from `export`.
-    The first two are exported on first use, and kept in a cache.
+    It is also a scikit-learn transformer that needs no fit. A pickle names the model, without
+    its weights, and opens it again.
+
+    Parameters
+    ----------
+    model : str or Path
+        A name on the Hugging Face hub, a folder of transformers' or one from `export`. The
+        first two are exported on first use, and kept in a cache.
+    revision : str, optional
+        A branch, tag or commit on the hub; by default "main".
+    int8 : bool, default False
+        Run the matrix products in 8 bits, which is faster and slightly less exact.
+    max_length : int, optional
+        The most tokens seen at once; by default the model's own limit.
+    column : str, int or list, optional
+        The column that holds the text, when `transform` is given a table.
+    encoding : str, default "utf-8"
+        Of the files that `transform` is given.
+    errors : str, default "strict"
+        What to do with their bytes that do not decode, as in `open`.
+    workers : int, optional
+        Threads; by default all usable cores.
+    progress : bool, default False
+        Show progress bars.
+
+    Examples
+    --------
+    >>> encoder = Encoder("sentence-transformers/all-MiniLM-L6-v2")  # doctest: +SKIP
+    >>> encoder.encode(["Opening files", "Rain is forecast"]).shape  # doctest: +SKIP
+    (2, 384)
     """
 
     def __init__(
         self,
         model: StrPath,
         *,
+        revision: str | None = None,
         int8: bool = False,
         max_length: int | None = None,
+        column: Any = None,
+        encoding: str = "utf-8",
+        errors: str = "strict",
         workers: int | None = None,
         progress: bool = False,
     ) -> None:
-        workers = machine.worker_count(workers)
-        exported = exporting.load(model, "encoder", int8=int8, progress=progress)
-        self._network = Network(str(model), exported, workers)
-        self._settings = exported.settings
+        self._params: dict[str, Any] = {
+            "model": model, "revision": revision, "int8": int8, "max_length": max_length,
+            "column": column, "encoding": encoding, "errors": errors, "workers": workers,
+            "progress": progress,
+        }  # fmt: skip
+        self._network = self._open(model, revision, whole=False)
+        self._whole: Network | None = None
+        self._settings = self._network.settings
         self._progress = progress
+        local = Path(given_path(model))
+        self._model = str(local.resolve()) if local.is_dir() else model  # from any working folder
         self.sentences = SentenceEncoder(self._network, max_length, progress)
+
+    def _open(self, model: StrPath, revision: str | None, whole: bool) -> Network:
+        workers = machine.worker_count(self._params["workers"])
+        options = {name: self._params[name] for name in ("int8", "progress")}
+        exported = exporting.load(model, "encoder", revision=revision, whole=whole, **options)
+        return Network(str(model), exported, workers)
+
+    def _with_all_parts(self) -> Network:
+        """The network with every layer and head. For a ready ONNX file it is exported now."""
+        if "exportable_layers" not in self._settings:
+            return self._network
+        revision = None if Path(self._model).is_dir() else self.commit
+        self._whole = self._whole or self._open(self._model, revision, whole=True)
+        return self._whole
+
+    @property
+    def commit(self) -> str | None:
+        """The hub's commit that the model came from, if that is known."""
+        return self._settings.get("commit")
 
     @property
     def max_length(self) -> int:
@@ -55,7 +116,7 @@ class Encoder:
     @property
     def layers(self) -> int:
         """How many layers `word_vectors` can give, the embeddings included."""
-        return len(self._settings["layers"])
+        return self._settings.get("exportable_layers", len(self._settings["layers"]))
 
     def encode(
         self,
@@ -66,8 +127,16 @@ class Encoder:
     ) -> Floats:
         """One vector for each text, [texts, size]; for a lone string, [size].
 
-        By default the model's own pooling and normalisation; `pooling` may be "cls" or "mean".
         A text over `max_length` is cut, with a warning.
+
+        Parameters
+        ----------
+        texts : str or iterable of str
+            The texts.
+        pooling : {"cls", "mean"}, optional
+            By default the model's own pooling and dense layers, or else the mean.
+        normalize : bool, optional
+            Whether each vector has length 1. By default as the model does.
         """
         items = listed("texts", texts)
         vectors = np.empty((len(items), self.sentences.size(pooling)), np.float32)
@@ -108,15 +177,29 @@ class Encoder:
     ) -> Floats | list[Floats]:
         """For each sentence, one vector a word: [words, size], or [layers, words, size] for "all".
 
-        A sentence is a list of words, or a string to split at whitespace. `layer` counts from the
-        embeddings, 0, and is the last by default. `mix` gives gamma * sum(softmax(mix) * layers).
-        `subwords` pools a word's tokens: "mean", "max", "first" or "last". A lone string gives its
-        one array, not a list.
+        Parameters
+        ----------
+        sentences : str or iterable
+            Each is a list of words, or a string to split at whitespace. A lone string gives its
+            one array, not a list.
+        layer : int or "all", optional
+            Counts from the embeddings, 0. By default the last.
+        mix : list of float, optional
+            One number a layer, for gamma * sum(softmax(mix) * layers). Zeros give their mean.
+        gamma : float, default 1.0
+            A factor on the result.
+        subwords : {"mean", "max", "first", "last"}, default "mean"
+            How a word's tokens are pooled.
         """
         if self.layers == 1 and (mix is not None or layer not in (None, -1)):
             raise self._network.lacks("others")
         choice = LayerChoice(self.layers, layer, -1, mix, gamma)
         pooling = SUBWORD_POOLINGS[checks.choice("subwords", subwords, SUBWORD_POOLINGS)]
+        network = self._network
+        if choice.needed == [self.layers - 1]:
+            choice.needed = [-1]
+        else:
+            network = self._with_all_parts()
         split = [
             [self._network.cased(word) for word in words_of(f"sentence {index:,}", sentence)]
             for index, sentence in enumerate(listed("sentences", sentences))
@@ -131,7 +214,7 @@ class Encoder:
         blank: list[str] = []
         with progress_bar(self._progress, "encoding", total) as bar:
             for index, vectors, unseen in word_vectors(
-                self._network, split, choice, pooling, self.max_length
+                network, split, choice, pooling, self.max_length
             ):
                 results[index] = vectors
                 blank += unseen
@@ -152,7 +235,21 @@ class Encoder:
         gamma: float = 1.0,
         subwords: str = "mean",
     ) -> KeyedVectors:
-        """Each word's vector when it stands alone, to query and score like word2vec's."""
+        """Each word's vector when it stands alone, to query and score like word2vec's.
+
+        Parameters
+        ----------
+        words : iterable of str
+            The keys of the result.
+        layer : int, optional
+            Counts from the embeddings, 0. By default the last.
+        mix : list of float, optional
+            One number a layer, for gamma * sum(softmax(mix) * layers). Zeros give their mean.
+        gamma : float, default 1.0
+            A factor on the result.
+        subwords : {"mean", "max", "first", "last"}, default "mean"
+            How a word's tokens are pooled.
+        """
         if layer is not None:
             checks.integer("layer", layer, -(2**31))
         keys = list(dict.fromkeys(checked("each word", word) for word in listed("words", words)))
@@ -165,13 +262,26 @@ class Encoder:
     def fill_mask(self, text: str, topn: int = 10, *, which: int | None = None) -> heads.Guesses:
         """The likeliest tokens for the text's [MASK], as (token, probability).
 
-        If there are several masks, `which` chooses one, counting from 0.
+        Parameters
+        ----------
+        text : str
+            [MASK] in it stands for any model's mask token.
+        topn : int, default 10
+            How many tokens to give.
+        which : int, optional
+            Chooses among several masks, counting from 0.
         """
-        return heads.fill_mask(self._network, text, topn, which)
+        return heads.fill_mask(self._with_all_parts(), text, topn, which)
 
     def next_sentence(self, first: str, second: str) -> float:
-        """BERT's probability that `second` follows `first`."""
-        return heads.next_sentence(self._network, first, second)
+        """BERT's probability that `second` follows `first`.
+
+        Parameters
+        ----------
+        first, second : str
+            The two texts.
+        """
+        return heads.next_sentence(self._with_all_parts(), first, second)
 
     def predict_word(
         self,
@@ -183,7 +293,85 @@ class Encoder:
     ) -> heads.Guesses:
         """XLNet's likeliest tokens for the word at `position`, as (token, probability).
 
-        It sees the words that come before that one in `order`, a permutation of the positions:
-        by default, left to right.
+        Parameters
+        ----------
+        sentence : str or list of str
+            Its words, the one to predict among them.
+        position : int
+            That word's place, counting from 0.
+        topn : int, default 10
+            How many tokens to give.
+        order : list of int, optional
+            A permutation of the positions, by default left to right. The model sees the words
+            that come before `position` in it.
         """
-        return heads.predict_word(self._network, sentence, position, order, topn)
+        return heads.predict_word(self._with_all_parts(), sentence, position, order, topn)
+
+    def fit(self, source: Any = None, y: object = None) -> Self:
+        """Return the encoder as it is: `source` and `y` are not read, as nothing is learnt."""
+        return self
+
+    def transform(self, source: Any) -> Floats:
+        """One vector for each document, [documents, vector_size].
+
+        Parameters
+        ----------
+        source : iterable, table or path
+            As for `DocumentVectors`, so a lone string names a file. A list of tokens is joined
+            with spaces, and a missing value is an empty text.
+        """
+        reading = {name: self._params[name] for name in ("encoding", "errors", "column")}
+        return self.encode(read_texts(source, **reading))
+
+    def fit_transform(self, source: Any, y: object = None) -> Floats:
+        """The same as `transform(source)`; `y` is not read."""
+        return self.transform(source)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """A name for each column, as scikit-learn would form it; `input_features` is not read."""
+        return np.array([f"encoder{column}" for column in range(self.vector_size)], object)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The constructor's arguments; `deep` makes no difference."""
+        return dict(self._params)
+
+    def set_params(self, **params: Any) -> Self:
+        """Change those of the constructor's arguments in `params`, and open the model again."""
+        for name in params:
+            checks.choice("a parameter of Encoder", name, self._params)
+        self.__dict__ = vars(type(self)(**self._params | params))
+        return self
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({str(self._params['model'])!r})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_tags__(self) -> Any:
+        return text_transformer_tags()
+
+    def __copy__(self, memo: object = None) -> Self:
+        """Copies share the graphs, which never change."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    __deepcopy__ = __sklearn_clone__ = __copy__
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = {"params": self._params | {"model": self._model}, "commit": self.commit}
+        return state | {"identity": self._network.folder.identity}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "params" not in state:  # wordvec 0.1 pickled the attributes
+            path, length = state["_network"].folder.path, state["sentences"].max_length
+            Encoder.__init__(self, path, max_length=length, progress=state["_progress"])
+            return
+        params, commit = state["params"], state["commit"]
+        Encoder.__init__(self, **params)
+        if Path(params["model"]).is_dir():
+            if self._network.folder.identity != state["identity"]:
+                warn(f"the model in {params['model']} has changed since this encoder was pickled")
+        elif commit and self.commit != commit:
+            Encoder.__init__(self, **params | {"revision": commit})

@@ -1,71 +1,108 @@
 """From a model's name to its exported folder: on request, or into the cache on first use."""
 
 import hashlib
+import json
 import logging
 import os
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from glob import escape
+from importlib.util import find_spec
 from pathlib import Path
 
 from wordvec.base.extras import require
 from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder, Settings
-from wordvec.contextual.graph import Graph
 from wordvec.contextual.quantize import quantize
+from wordvec.contextual.ready import Unfit, copy_ready
+from wordvec.contextual.repository import Repository, files_in
 from wordvec.contextual.settings import encoder_settings
 from wordvec.contextual.source import Source
-from wordvec.contextual.text import Tokenizer
-from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, file_errors
+from wordvec.errors import (
+    BadType,
+    BadValue,
+    FileProblem,
+    MissingExtra,
+    MissingFile,
+    file_errors,
+    warn,
+)
 from wordvec.io.downloads import cache_folder
 from wordvec.io.paths import StrPath, given_path
 
 logger = logging.getLogger(__name__)
 
+_CACHE_CURE = "delete that folder, and the next use makes it again"
+_INT8_CURE = "int8 is for encoders only, so export it without"
+_EXPORTERS = ("torch", "transformers", "onnxscript")
 
-def export(model: StrPath, path: StrPath, *, int8: bool = False, progress: bool = False) -> None:
+
+def export(
+    model: StrPath,
+    path: StrPath,
+    *,
+    revision: str | None = None,
+    int8: bool = False,
+    progress: bool = False,
+) -> None:
     """Write a hub model, or a local one, as a folder that runs without PyTorch.
 
-    `path` must be new or empty. It is filled only if the graphs agree with PyTorch.
+    Parameters
+    ----------
+    model : str or Path
+        A name on the Hugging Face hub, or a folder.
+    path : str or Path
+        A new or empty folder. It is filled only if the graphs agree with PyTorch.
+    revision : str, optional
+        A branch, tag or commit on the hub; by default "main". wordvec.json records the commit.
+    int8 : bool, default False
+        Store an encoder's matrices in 8 bits, which is faster and less exact.
+    progress : bool, default False
+        Show the downloads' progress.
     """
-    name, target = _name(model), Path(given_path(path))
+    name, target = _name(model, revision), Path(given_path(path))
     with file_errors("write", target):
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise FileProblem(f"{target} already exists; remove it, or name a new or empty folder")
     with folder.new_folder(target) as out:
-        if _is_exported(name):
-            exported = Folder.open(Path(name))
-            for file in exported.files:
-                shutil.copyfile(exported.path / file, out / file)
-            settings = exported.settings
-        else:
-            source = Source(name, progress)
-            if int8:
-                _check_kind(name, source.kind, "encoder", _INT8_CURE)
-            settings = _convert(source, out, prefer_ready=False)
+        wanted = ("encoder", _INT8_CURE) if int8 else None
+        settings = _fill(out, Repository(name, revision, progress), wanted, prefer_ready=False)
         if int8 and not settings["int8"]:
             _check_kind(name, settings["kind"], "encoder", _INT8_CURE)
             settings = quantize(out, settings)
         folder.seal(out, settings)
 
 
-def load(model: StrPath, kind: str, *, int8: bool = False, progress: bool = False) -> Folder:
-    """The exported folder of a model. What is in the cache needs no network."""
-    name = _name(model)
-    if _is_exported(name):
+def load(
+    model: StrPath,
+    kind: str,
+    *,
+    revision: str | None = None,
+    int8: bool = False,
+    progress: bool = False,
+    whole: bool = False,
+) -> Folder:
+    """The exported folder of a model. What is in the cache needs no network.
+
+    With `whole`, a ready ONNX file, which gives only the last layer, is passed over.
+    """
+    name = _name(model, revision)
+    files = files_in(Path(name)) if Path(name, folder.MANIFEST).exists() else []
+    # ONNX Runtime refuses weights that a link puts outside their graph's folder: those are copied.
+    if files and not any(file.is_symlink() for file in files):
         found = Folder.open(Path(name))
     else:
-        cached = _cache_path(name)
-        if not cached.exists():
-            source = Source(name, progress)
-            _check_kind(name, source.kind, kind)
-            with _unless_overtaken(cached), folder.new_folder(cached) as out:
-                folder.seal(out, _convert(source, out, prefer_ready=True))
-        found = Folder.open(cached, _CACHE_CURE)
+        found = _cached(name, revision, whole) or _cache(name, revision, kind, progress, whole)
     _check_kind(name, found.settings["kind"], kind)
+    if found.settings.get("unchecked"):
+        warn(
+            f"the ready ONNX file of {name} is used, though it may be older than the weights "
+            "beside it; to use those, install wordvec[export]"
+        )
     if int8 and not found.settings["int8"]:
-        cached = _cache_path(str(found.path), "-int8")
+        cached = _cache_path(str(found.path), None, "-int8")
         if not cached.exists():
             with _unless_overtaken(cached):
                 export(found.path, cached, int8=True)
@@ -73,8 +110,38 @@ def load(model: StrPath, kind: str, *, int8: bool = False, progress: bool = Fals
     return found
 
 
-_CACHE_CURE = "delete that folder, and the next use makes it again"
-_INT8_CURE = "int8 is for encoders only, so export it without"
+def is_ready(settings: Settings) -> bool:
+    """Whether these are of a repository's own graph, rather than of an export."""
+    return settings["kind"] == "encoder" and len(settings["layers"]) == 1
+
+
+def _cached(name: str, revision: str | None, whole: bool) -> Folder | None:
+    """The cache's entry. One without a suffix is from wordvec 0.1, which checked no ready file."""
+    for suffix in ["-whole", ""] if whole else ["-quick", "-whole", ""]:
+        if (path := _cache_path(name, revision, suffix)).exists():
+            found = Folder.open(path, _CACHE_CURE)
+            doubted = found.settings.get("unchecked") and _can_export()
+            if suffix == "-whole" or not (doubted or (not suffix and is_ready(found.settings))):
+                return found
+    return None
+
+
+def _cache(name: str, revision: str | None, kind: str, progress: bool, whole: bool) -> Folder:
+    try:
+        repository = Repository(name, revision, progress)
+    except FileProblem:
+        if whole or not (earlier := _cache_path(name, revision, "")).exists():
+            raise
+        return Folder.open(earlier, _CACHE_CURE)
+    if repository.is_local:
+        name, revision = str(repository.path), None
+        if found := _cached(name, revision, whole):
+            return found
+    whole = whole or _cache_path(name, revision, "-quick").exists()  # and was passed over
+    cached = _cache_path(name, revision, "-whole" if whole else "-quick")
+    with _unless_overtaken(cached), folder.new_folder(cached) as out:
+        folder.seal(out, _fill(out, repository, (kind, None), prefer_ready=not whole))
+    return Folder.open(cached, _CACHE_CURE)
 
 
 @contextmanager
@@ -89,7 +156,7 @@ def _unless_overtaken(cached: Path) -> Iterator[None]:
             raise
 
 
-def _name(model: StrPath) -> str:
+def _name(model: StrPath, revision: str | None) -> str:
     if not isinstance(model, str | os.PathLike):
         raise BadType(f"the model must be a name on the hub or a folder, not {model!r}")
     name = given_path(model)
@@ -97,11 +164,11 @@ def _name(model: StrPath) -> str:
         raise BadValue(f"{name} is a file; give the model's folder, or its name on the hub")
     if not name or (not isinstance(model, str) and not Path(name).is_dir()):
         raise MissingFile(f"there is no folder {name!r}; check the path")
+    if revision is not None and not isinstance(revision, str):
+        raise BadType(f"revision must be the name of a branch, tag or commit, not {revision!r}")
+    if revision and Path(name).is_dir():
+        raise BadValue(f"{name} is a folder, which has no revisions; leave out revision=")
     return name
-
-
-def _is_exported(name: str) -> bool:
-    return Path(name, folder.MANIFEST).exists()
 
 
 def _check_kind(name: str, kind: str, wanted: str, cure: str | None = None) -> None:
@@ -113,17 +180,49 @@ def _check_kind(name: str, kind: str, wanted: str, cure: str | None = None) -> N
         raise BadValue(f"{name} is {what}; {cure or f'use it with {use}'}")
 
 
-def _cache_path(name: str, suffix: str = "") -> Path:
+def _cache_path(name: str, revision: str | None, suffix: str) -> Path:
     """A local folder's place changes when its files do."""
-    identity: list[object] = [name, folder.VERSION]
+    identity: list[object] = [name, folder.VERSION, *([revision] if revision else [])]
     if Path(name).is_dir():
         path = Path(name).resolve()
         name = path.name
-        files = sorted(file for file in (*path.glob("*"), *path.glob("*/*")) if file.is_file())
+        files = files_in(path)
         identity = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
     label = re.sub(r"[^\w.-]", "--", name)[:100]
     return cache_folder() / "models" / f"{label}{suffix}-{digest}"
+
+
+def _fill(
+    out: Path, repository: Repository, wanted: tuple[str, str | None] | None, *, prefer_ready: bool
+) -> Settings:
+    """Write a model's files. `wanted` is the kind that it must be, and the cure if it is not."""
+    if folder.MANIFEST in repository.files:
+        settings = _copy_exported(repository, out)
+    else:
+        source = Source(repository)
+        if wanted:
+            _check_kind(source.name, source.kind, *wanted)
+        settings = _convert(source, out, prefer_ready=prefer_ready)
+    return settings | ({"commit": repository.commit} if repository.commit else {})
+
+
+def _copy_exported(repository: Repository, out: Path) -> Settings:
+    repository.fetch(folder.MANIFEST)
+    names = []
+    with suppress(OSError, ValueError, LookupError, TypeError):  # Folder.open names the fault
+        names = list(
+            map(escape, json.loads((repository.path / folder.MANIFEST).read_bytes())["files"])
+        )
+    repository.fetch(*names)
+    exported = Folder.open(repository.path, repository.cure)
+    for file in exported.files:
+        shutil.copyfile(exported.path / file, out / file)
+    return exported.settings
+
+
+def _can_export() -> bool:
+    return all(map(find_spec, _EXPORTERS))
 
 
 def _convert(source: Source, out: Path, *, prefer_ready: bool) -> Settings:
@@ -133,14 +232,18 @@ def _convert(source: Source, out: Path, *, prefer_ready: bool) -> Settings:
             settings |= encoder_settings(source, out)
         except (LookupError, TypeError, AttributeError) as error:
             raise source.damaged(f"its settings are malformed: {error}") from error
-    if (prefer_ready or not source.weights) and (ready := _copy_ready(source, out)):
-        return settings | ready
+    if source.ready_graph and (prefer_ready or not source.weights):
+        before = set(out.iterdir())
+        with suppress(Unfit):
+            return settings | _take_ready(source, out)
+        for file in set(out.iterdir()) - before:
+            file.unlink()
     if not source.weights:
         raise MissingFile(
             f"{source.name} has neither PyTorch weights nor an ONNX encoder with its "
             "tokenizer.json; use the repository that it was made from"
         )
-    for module in ("torch", "transformers", "onnxscript"):
+    for module in _EXPORTERS:
         require(module, "export")
     from wordvec.contextual import tracing
 
@@ -149,33 +252,17 @@ def _convert(source: Source, out: Path, *, prefer_ready: bool) -> Settings:
     return settings | tracing.trace(source, out)
 
 
-def _copy_ready(source: Source, out: Path) -> Settings | None:
-    """Take the repository's own graph, if it has one that gives the last hidden states."""
-    name = source.ready_graph
-    # A graph of a model with a head gives that head's scores alone: do not download it.
-    headed = any("For" in title for title in source.config.get("architectures") or [])
-    if not name or (headed and source.weights):
-        return None
-    source.fetch(f"{name}*")
-    copies = [
-        Path(shutil.copyfile(source.path / file, out / Path(file).name))
-        for file in source.files
-        if file.startswith(name)
-    ]
+def _take_ready(source: Source, out: Path) -> Settings:
+    """Raises Unfit if the model is to be exported instead, and an error if it cannot be."""
     try:
-        graph = Graph(out / folder.MODEL, 1)
-    except BadValue as error:
-        raise source.damaged(f"ONNX Runtime cannot load {name}") from error
-    last = [output for output in graph.outputs if output in _HIDDEN_STATES]
-    if not last or not set(graph.inputs) <= {"input_ids", "attention_mask", "token_type_ids"}:
-        for copy in copies:
-            copy.unlink()
-        return None
-    shutil.copyfile(source.path / "tokenizer.json", out / folder.TOKENIZER)
-    pad = source.config.get("pad_token_id") or 0
-    batch = Tokenizer(out).frame.batch([[pad]], pad)
-    (hidden,) = graph.run(batch, last[:1])
-    return {"layers": last[:1], "size": hidden.shape[-1], "pad": pad, "mask": None}
-
-
-_HIDDEN_STATES = ("last_hidden_state", "token_embeddings")
+        settings = copy_ready(source, out)
+    except Unfit as problem:
+        if not source.weights:
+            raise source.damaged(f"{source.ready_graph} {problem}") from problem
+        if not _can_export():
+            cause = f"{source.ready_graph} of {source.name} {problem}, so it must be exported"
+            raise MissingExtra(cause, "pip install 'wordvec[export]'") from problem
+        raise
+    if settings["unchecked"] and _can_export():
+        raise Unfit("cannot be compared with its weights")
+    return settings

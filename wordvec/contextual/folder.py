@@ -53,11 +53,22 @@ class Folder:
             if not intact:
                 raise damaged(f"{MANIFEST} has changed")
             for name, checksum in files.items():
-                if not (path / name).is_file():
+                if not is_plain_name(name) or not (path / name).is_file():
                     raise damaged(f"{name} is missing")
                 if _checksum(path / name) != checksum:
                     raise damaged(f"{name} has changed")
         return cls(path, settings, tuple(files))
+
+    @property
+    def identity(self) -> int:
+        """A checksum of the whole model, from those in its manifest."""
+        with file_errors("read", self.path):
+            return _checksum(self.path / MANIFEST)
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether a name from a model's own files stays within its folder."""
+    return Path(name).name == name != ".."
 
 
 def _checksum(path: Path) -> int:

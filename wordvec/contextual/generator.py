@@ -27,19 +27,42 @@ class Hypothesis:
 
 
 class Generator:
-    """An encoder-decoder (T5) or decoder-only (GPT-2) model. `model` is as for `Encoder`."""
+    """An encoder-decoder (T5) or decoder-only (GPT-2) model.
+
+    Parameters
+    ----------
+    model : str or Path
+        A name on the Hugging Face hub, a folder of transformers' or one from `export`. The
+        first two are exported on first use, and kept in a cache.
+    revision : str, optional
+        A branch, tag or commit on the hub; by default "main".
+    workers : int, optional
+        Threads; by default all usable cores.
+    progress : bool, default False
+        Show progress bars.
+    """
 
     def __init__(
-        self, model: StrPath, *, workers: int | None = None, progress: bool = False
+        self,
+        model: StrPath,
+        *,
+        revision: str | None = None,
+        workers: int | None = None,
+        progress: bool = False,
     ) -> None:
         workers = machine.worker_count(workers)
-        exported = exporting.load(model, "generator", progress=progress)
+        exported = exporting.load(model, "generator", revision=revision, progress=progress)
         self._settings = exported.settings
         self._tokenizer = Tokenizer(exported.path).inner
         self._step = Graph(exported.path / folder.MODEL, workers)
         self._reader = None
         if folder.PROMPT in exported.files:
             self._reader = Graph(exported.path / folder.PROMPT, workers)
+
+    @property
+    def commit(self) -> str | None:
+        """The hub's commit that the model came from, if that is known."""
+        return self._settings.get("commit")
 
     def generate(
         self,
@@ -56,6 +79,24 @@ class Generator:
         """The best continuations, best first: one for each beam, or `num_return_sequences`.
 
         The options mean what they do in transformers' `generate`.
+
+        Parameters
+        ----------
+        prompt : str
+            The text to continue or, for T5, to answer.
+        num_beams : int, default 4
+            Sequences kept at each step; 1 is greedy.
+        max_new_tokens, min_new_tokens : int, default 20 and 0
+            Bounds on the length.
+        num_return_sequences : int, optional
+            How many results; by default one for each beam.
+        length_penalty : float, default 1.0
+            The score is log-probability / tokens ** `length_penalty`; higher favours longer texts.
+        early_stopping : bool or "never", default False
+            Once `num_beams` texts have ended, True stops; False goes on while a live beam scores
+            better; "never" goes on while one still could.
+        no_repeat_ngram_size : int, default 0
+            No run of this many tokens occurs twice. 0 allows any.
         """
         beams = checks.integer("num_beams", num_beams, 1, MAX_BEAMS)
         if num_return_sequences is not None:

@@ -1,5 +1,6 @@
 """One ONNX graph, ready to run."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,9 @@ from numpy.typing import NDArray
 
 from wordvec.base.extras import require
 from wordvec.errors import BadValue
+
+# ONNX Runtime reports usage to its makers unless this is set before it is first imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 Array = NDArray[Any]
 Floats = NDArray[np.float32]
@@ -24,6 +28,18 @@ def first_line(error: BaseException) -> str:
 def log_softmax(logits: Floats) -> Floats:
     shifted = logits - logits.max(axis=-1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=-1, keepdims=True))
+
+
+def stored_tensors(model: Any) -> list[Any]:
+    """An ONNX model's weights and constants."""
+    attributes = [each for node in model.graph.node for each in node.attribute]
+    return [*model.graph.initializer, *(each.t for each in attributes if each.HasField("t"))]
+
+
+def weight_files(model: Any) -> set[str]:
+    """The files in which an ONNX model keeps its external data."""
+    entries = [entry for tensor in stored_tensors(model) for entry in tensor.external_data]
+    return {entry.value for entry in entries if entry.key == "location"}
 
 
 class Graph:

@@ -9,13 +9,22 @@ from wordvec.contextual.graph import Floats
 from wordvec.corpus.items import Items
 from wordvec.io.atomic import atomic_write
 from wordvec.io.paths import StrPath
+from wordvec.text import TextOptions
 
 
 def read_lines(source: StrPath, encoding: str, errors: str, column: Any) -> Iterator[str]:
-    """Every line, blank ones too, or every cell of a column, of anything that a corpus can be."""
-    items = Items("whitespace", encoding, errors, column, folder=None, documents=False)
-    for text, _ in items.rows(source, None):
-        yield text if isinstance(text, str) else " ".join(map(str, text))
+    """Every line of a file or a folder, or every cell of a table's column, blank ones too."""
+    items = Items("whitespace", encoding, errors, column, None, documents=False)
+    return _joined(items.rows(source, None))
+
+
+def read_texts(source: Any, encoding: str, errors: str, column: Any) -> Iterator[str]:
+    """Every document of anything that a corpus can be read from. A folder's are its files."""
+    return _joined(TextOptions("whitespace", encoding, errors, column).rows(source))
+
+
+def _joined(rows: Iterable[tuple[Any, Any]]) -> Iterator[str]:
+    return (text if isinstance(text, str) else " ".join(map(str, text)) for text, _ in rows)
 
 
 def write_rows(path: StrPath, blocks: Iterable[Floats], size: int) -> None:

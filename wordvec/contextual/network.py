@@ -39,7 +39,7 @@ class Network:
         """The error for what a repository's own graph leaves out."""
         return BadValue(
             f"{self.name} came as a ready ONNX file that gives only the last layer, and no {part}; "
-            "run `wordvec export NAME -o DIR` on the model with PyTorch weights, and load DIR"
+            "load the model with its PyTorch weights, or its folder from `wordvec export`"
         )
 
     def states(

@@ -14,7 +14,7 @@ from wordvec.base.extras import require
 from wordvec.contextual import folder
 from wordvec.contextual.builder import Builder
 from wordvec.contextual.folder import Settings
-from wordvec.contextual.graph import Floats, Graph
+from wordvec.contextual.graph import Floats, Graph, weight_files
 from wordvec.contextual.text import Tokenizer, in_any_order
 from wordvec.errors import BadValue, warn
 
@@ -39,10 +39,12 @@ def quantize(path: Path, settings: Settings) -> Settings:
     """Replace the graph in `path`, and compare its vectors with those it gave before."""
     onnx = require("onnx", "onnx")
     exact = _sample_vectors(path, settings)
+    files = weight_files(onnx.load(path / folder.MODEL, load_external_data=False))
     model = onnx.load(path / folder.MODEL)
     _rewrite(model)
-    for file in path.glob(f"{folder.MODEL}*"):
-        file.unlink()
+    for file in path.iterdir():
+        if file.name in files or file.name.startswith(folder.MODEL):
+            file.unlink()
     data = path / f"{folder.MODEL}.data"
     # save_as_external_data= would refuse if the working directory held a file of that name.
     for tensor in model.graph.initializer:

@@ -1,15 +1,13 @@
-"""A model as its authors publish it: a repository of the Hugging Face hub, or a local folder."""
+"""A model of the transformers library, as its authors publish it."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
-from wordvec.base.extras import require
 from wordvec.contextual.graph import first_line
-from wordvec.errors import BadValue, FileProblem, MissingFile, file_errors
+from wordvec.contextual.repository import Repository
+from wordvec.errors import BadValue, MissingFile, file_errors
 
 ENCODERS = ("bert", "distilbert", "roberta", "xlm-roberta", "mpnet", "xlnet")
 GENERATORS = ("gpt2", "t5")
@@ -20,22 +18,12 @@ _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")  # in order of preferenc
 
 
 class Source:
-    def __init__(self, name: str, progress: bool) -> None:
-        self.name = name
-        self._progress = progress
-        self._local = Path(name).is_dir()
-        if self._local:
-            self.path = Path(name)
-            found = [*self.path.glob("*"), *self.path.glob("*/*")]
-            self.files = [file.relative_to(self.path).as_posix() for file in found]
-        else:
-            with self._hub() as hub:
-                listing = hub.model_info(name, timeout=30)
-            self._revision = listing.sha
-            self.files = [file.rfilename for file in listing.siblings]
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.name, self.files, self.fetch = repository.name, repository.files, repository.fetch
         if "config.json" not in self.files:
             raise MissingFile(
-                f"{name} has neither config.json nor wordvec.json; "
+                f"{self.name} has neither config.json nor wordvec.json; "
                 "give a model of the transformers library, or a folder from `wordvec export`"
             )
         self.fetch(*_SMALL_FILES)
@@ -52,6 +40,11 @@ class Source:
                 f"{self.name} has the unsupported architecture {self.architecture!r}; {supported}"
             )
         return "encoder" if self.architecture in ENCODERS else "generator"
+
+    @property
+    def path(self) -> Path:
+        """The folder of the files that were fetched."""
+        return self._repository.path
 
     @property
     def weights(self) -> str | None:
@@ -80,45 +73,4 @@ class Source:
         return content
 
     def damaged(self, what: str) -> BadValue:
-        cure = "save or download it again" if self._local else f"delete {self.path.parents[1]}"
-        return BadValue(f"cannot read the model {self.name} ({what}); {cure}")
-
-    def fetch(self, *patterns: str) -> None:
-        """See that the files that match are under `path`."""
-        if self._local:
-            return
-        bars = require("huggingface_hub.utils", "onnx")
-        hide = not self._progress and not bars.are_progress_bars_disabled()
-        if hide:
-            bars.disable_progress_bars()
-        try:
-            with self._hub() as hub:
-                where = hub.snapshot_download(
-                    self.name, revision=self._revision, allow_patterns=list(patterns)
-                )
-        finally:
-            if hide:
-                bars.enable_progress_bars()
-        self.path = Path(where)
-
-    @contextmanager
-    def _hub(self) -> Iterator[Any]:
-        hub = require("huggingface_hub", "onnx")
-        errors = require("huggingface_hub.errors", "onnx")
-        try:
-            yield hub
-        except errors.HFValidationError as error:
-            raise MissingFile(
-                f"{self.name!r} is neither a folder nor a name like 'owner/model'; check the path"
-            ) from error
-        except Exception as error:  # the client passes on those of its HTTP library
-            response = getattr(error, "response", getattr(error.__cause__, "response", None))
-            if (status := getattr(response, "status_code", None)) in (401, 403, 404):
-                raise MissingFile(
-                    f"{self.name} is no folder here, and the hub has no such model or refuses it "
-                    f"(HTTP {status}); check the name, and set HF_TOKEN if the model is private"
-                ) from error
-            raise FileProblem(
-                f"cannot download {self.name} ({first_line(error)}); check the network and "
-                "HF_HUB_OFFLINE, or run `wordvec export` on another machine and copy the folder"
-            ) from error
+        return BadValue(f"cannot read the model {self.name} ({what}); {self._repository.cure}")

@@ -24,9 +24,10 @@ def quietly() -> Iterator[None]:
             logger = logging.getLogger(name)
             stack.callback(logger.setLevel, logger.level)
             logger.setLevel(logging.CRITICAL)
-        if transformers.logging.is_progress_bar_enabled():
-            stack.callback(transformers.logging.enable_progress_bar)
-            transformers.logging.disable_progress_bar()
+        # disable_progress_bar() would also undo the user's settings of the hub's bars.
+        hook = transformers.logging.set_tqdm_hook
+        earlier = hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
+        stack.callback(hook, earlier)
         yield
 
 

@@ -1,0 +1,94 @@
+"""Models from the hub, from its client's cache, and in folders of links."""
+
+import os
+import shutil
+import subprocess
+import sys
+from fnmatch import fnmatch
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+from numpy.testing import assert_allclose
+
+from wordvec.contextual import Encoder, export
+from wordvec.errors import BadValue, FileProblem
+
+TEXT = "we sat on the river bank"
+COMMITS = {None: "a" * 40, "v2": "b" * 40}
+
+
+def link(files, folder):
+    """As the hub's cache and DVC do: each file is a link to a blob elsewhere."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        if not (folder / file.name).exists():
+            (blobs := folder.parent / f"blobs-{file.name}").mkdir(exist_ok=True)
+            (folder / file.name).symlink_to(shutil.copyfile(file, blobs / folder.name))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def empty_caches(tmp_path, monkeypatch):
+    monkeypatch.setenv("WORDVEC_DATA", str(tmp_path / "cache"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+
+
+def test_an_exported_folder_of_links(stored, tmp_path):
+    linked = link((stored / "onnx-bert-v1").iterdir(), tmp_path / "linked")
+    assert_allclose(Encoder(linked).encode(TEXT), Encoder(stored / "onnx-bert-v1").encode(TEXT))
+    with pytest.raises(BadValue, match="no revisions"):
+        Encoder(linked, revision="v2")
+
+
+def test_an_exported_folder_on_the_hub_at_two_revisions(stored, tmp_path, monkeypatch):
+    published = {"a" * 40: stored / "onnx-bert-v1", "b" * 40: stored / "onnx-bert-int8-v1"}
+
+    def model_info(name, revision, timeout):
+        files = published[COMMITS.get(revision, revision)].iterdir()
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=file.name) for file in files])
+
+    def snapshot_download(name, revision, allow_patterns, tqdm_class):
+        files = published[commit := COMMITS.get(revision, revision)].iterdir()
+        wanted = [f for f in files if any(fnmatch(f.name, each) for each in allow_patterns)]
+        return link(wanted, tmp_path / "snapshots" / commit)
+
+    monkeypatch.setattr(huggingface_hub, "model_info", model_info)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    for revision, commit in COMMITS.items():
+        encoder = Encoder("owner/model", revision=revision)
+        assert encoder.commit == commit
+        assert_allclose(encoder.encode(TEXT), Encoder(published[commit]).encode(TEXT))
+    export("owner/model", tmp_path / "out", revision="v2")
+    assert Encoder(tmp_path / "out").commit == COMMITS["v2"]
+
+
+def test_offline_the_clients_cache_is_used(ready, tmp_path):
+    with pytest.raises(FileProblem, match="HF_HUB_OFFLINE"):
+        Encoder("owner/model")
+    cache = tmp_path / "hub" / "models--owner--model"
+    shutil.copytree(ready, cache / "snapshots" / COMMITS[None])
+    (cache / "refs").mkdir()
+    (cache / "refs" / "main").write_text(COMMITS[None])
+    encoder = Encoder("owner/model")
+    assert encoder.commit == COMMITS[None]
+    assert_allclose(encoder.encode(TEXT), Encoder(ready).encode(TEXT))
+
+
+def test_the_users_choice_of_bars_stays(tiny):
+    from wordvec.contextual.tracing.loading import quietly
+
+    with huggingface_hub.utils.disable_progress_bars():
+        with quietly():
+            pass
+        assert huggingface_hub.utils.are_progress_bars_disabled()
+
+
+@pytest.mark.parametrize(("given", "expected"), [({}, "1"), ({"ORT_DISABLE_TELEMETRY": "0"}, "0")])
+def test_telemetry_is_off_before_the_runtime_is_imported(given, expected):
+    code = "import os, sys, wordvec.contextual\n"
+    code += "print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    others = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    printed = subprocess.check_output([sys.executable, "-c", code], env=others | given, text=True)
+    assert printed.split() == [expected, "False"]

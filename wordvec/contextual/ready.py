@@ -1,0 +1,139 @@
+"""Using an encoder's own ONNX file in place of an export, where it gives the same vectors."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from fnmatch import fnmatch
+from glob import escape
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from wordvec.base.extras import require
+from wordvec.contextual import folder
+from wordvec.contextual.folder import Settings
+from wordvec.contextual.graph import Array, Graph, first_line, stored_tensors, weight_files
+from wordvec.contextual.source import Source
+from wordvec.contextual.text import Tokenizer
+from wordvec.errors import BadValue
+
+_HIDDEN_STATES = ("last_hidden_state", "token_embeddings")
+_INPUTS = {"input_ids", "attention_mask", "token_type_ids"}
+_OUTSIDE_THE_LAYERS = re.compile(r"pooler\.|^cls\.|^lm_|^vocab_|position_ids|mask_emb")
+# transformers builds these parts of a tokenizer from tokenizer_config.json, over tokenizer.json.
+_OVERRIDES = {
+    "do_lower_case": ("normalizer", "lowercase"),
+    "strip_accents": ("normalizer", "strip_accents"),
+    "tokenize_chinese_chars": ("normalizer", "handle_chinese_chars"),
+    "add_prefix_space": ("pre_tokenizer", "add_prefix_space"),
+}
+_GENERIC_TOKENIZERS = ("PreTrainedTokenizerFast", "TokenizersBackend")
+
+
+class Unfit(Exception):
+    """The ready file cannot serve. The message continues its name."""
+
+
+def copy_ready(source: Source, out: Path) -> Settings:
+    """Fill `out` from the repository's own graph, or raise Unfit.
+
+    In the settings, "unchecked" says that there are weights which only PyTorch could read.
+    """
+    name = str(source.ready_graph)
+    # A graph of a model with a head gives that head's scores alone: do not download it.
+    if source.weights and any("For" in each for each in source.config.get("architectures") or []):
+        raise Unfit("is of a model with a head")
+    _copy_tokenizer(source, out)
+    held = _copy_graph(source, name, out)
+    matches = _holds_weights(source, held) if source.weights else True
+    if matches is False:
+        raise Unfit("does not hold the weights that lie beside it")
+    pad = source.config.get("pad_token_id") or 0
+    frame = Tokenizer(out).frame
+    try:
+        graph = Graph(out / folder.MODEL, 1)
+        last = [output for output in graph.outputs if output in _HIDDEN_STATES][:1]
+        if not last or not set(graph.inputs) <= _INPUTS:
+            raise Unfit("does not turn token ids into hidden states")
+        for rows in ([[pad]], [[pad] * 3, [pad]]):  # a graph may be fixed to one shape
+            (hidden,) = graph.run(frame.batch(rows, pad), last)
+    except BadValue as error:
+        raise Unfit(f"does not run: {first_line(error.__cause__ or error)}") from error
+    settings = {"layers": last, "size": hidden.shape[-1], "pad": pad, "mask": None}
+    counts = map(source.config.get, ("num_hidden_layers", "n_layers", "n_layer"))
+    if source.weights and (count := next(filter(None, counts), None)):
+        settings["exportable_layers"] = count + 1
+    return settings | {"unchecked": matches is None}
+
+
+def _copy_tokenizer(source: Source, out: Path) -> None:
+    tokenizer, config = source.json(folder.TOKENIZER), source.json("tokenizer_config.json")
+    if source.weights and source.architecture == "xlnet" and config.get("do_lower_case"):
+        raise Unfit("has a tokenizer that transformers must build")
+    if config.get("tokenizer_class") not in _GENERIC_TOKENIZERS:
+        for option, (part, field) in _OVERRIDES.items():
+            if option in config and field in (tokenizer.get(part) or {}):
+                value = config[option]
+                keeps = value is None and option != "strip_accents"
+                tokenizer[part][field] = tokenizer[part][field] if keeps else value
+    (out / folder.TOKENIZER).write_text(json.dumps(tokenizer), encoding="utf-8")
+
+
+def _copy_graph(source: Source, name: str, out: Path) -> set[tuple[int, int]]:
+    """Copy it with the files that hold its weights, and return those weights' fingerprints."""
+    onnx = require("onnx", "onnx")
+    source.fetch(name)
+    shutil.copyfile(source.path / name, out / folder.MODEL)
+    try:
+        model = onnx.load(out / folder.MODEL, load_external_data=False)
+    except Exception as error:  # protobuf's
+        raise Unfit(f"is not an ONNX file: {first_line(error)}") from error
+    files = {file: (Path(name).parent / file).as_posix() for file in weight_files(model)}
+    for file, published in files.items():
+        if not folder.is_plain_name(file) or (out / file).exists() or published not in source.files:
+            raise Unfit(f"keeps its weights in {file!r}, which is not beside it")
+    source.fetch(*map(escape, files.values()))
+    for file, published in files.items():
+        shutil.copyfile(source.path / published, out / file)
+    try:
+        tensors = stored_tensors(model) if source.weights else []
+        return {_fingerprint(_values(onnx, tensor, out)) for tensor in tensors}
+    except (ValueError, TypeError, onnx.checker.ValidationError) as error:
+        raise Unfit(f"has unreadable weights: {first_line(error)}") from error
+
+
+def _values(onnx: Any, tensor: Any, out: Path) -> Array:
+    own = onnx.TensorProto()  # reading fills the tensor, which the model would then keep
+    own.CopyFrom(tensor)
+    return onnx.numpy_helper.to_array(own, str(out))
+
+
+def _fingerprint(weights: Array) -> tuple[int, int]:
+    """The count and the sum of the bits, which survive an exporter's renaming and transposing."""
+    bits = np.asarray(weights, np.float32).view(np.uint32)
+    return bits.size, int(bits.sum(dtype=np.uint64))
+
+
+def _holds_weights(source: Source, held: set[tuple[int, int]]) -> bool | None:
+    """Whether the graph has all of the layers' weights; None if NumPy cannot read them."""
+    if not str(source.weights).endswith(".safetensors"):
+        return None
+    source.fetch(str(source.weights))
+    try:
+        # An exporter may leave out a bias of zeros, or a scale of ones.
+        return all(_fingerprint(each) in held or not np.ptp(each) for each in _weights(source))
+    except TypeError:  # bfloat16
+        return None
+    except (OSError, SafetensorError) as error:
+        raise source.damaged(first_line(error)) from error
+
+
+def _weights(source: Source) -> Iterator[Array]:
+    for file in source.files:
+        if fnmatch(file, str(source.weights)):
+            with safe_open(source.path / file, "numpy") as stored:
+                names = [name for name in stored.keys() if not _OUTSIDE_THE_LAYERS.search(name)]  # noqa: SIM118
+                yield from map(stored.get_tensor, names)

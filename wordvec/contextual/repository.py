@@ -1,0 +1,116 @@
+"""A model's files where they are published: on the Hugging Face hub, or in a local folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from wordvec.base.extras import require
+from wordvec.contextual import folder
+from wordvec.contextual.graph import first_line
+from wordvec.errors import FileProblem, MissingFile, WordvecError
+
+# Without these, a sentence model would get another pooling or length limit than its own.
+_SENTENCE_FILES = ["modules.json", "sentence_bert_config.json", "*_Pooling/config.json"]
+
+
+def files_in(path: Path) -> list[Path]:
+    """The files that a model's folder may be made of."""
+    return sorted(file for file in (*path.glob("*"), *path.glob("*/*")) if file.is_file())
+
+
+class Repository:
+    """`files` are the names that it has, and `path` holds those that were fetched.
+
+    If the hub cannot be reached, the copy in its client's cache stands in. `is_local` is then
+    true, as for a folder, since that copy may lack files.
+    """
+
+    def __init__(self, name: str, revision: str | None, progress: bool) -> None:
+        self.name, self._revision, self._progress = name, revision, progress
+        self.path = Path(name)
+        self.commit: str | None = None
+        self.is_local = self.path.is_dir()
+        if not self.is_local:
+            try:
+                with self._hub() as hub:
+                    listing = hub.model_info(name, revision=revision, timeout=30)
+                self.files = [file.rfilename for file in listing.siblings]
+                return
+            except FileProblem:
+                if not (snapshot := self._snapshot()):
+                    raise
+                self.path, self.commit, self.is_local = snapshot, snapshot.name, True
+        self.files = [file.relative_to(self.path).as_posix() for file in files_in(self.path)]
+
+    def _snapshot(self) -> Path | None:
+        with self._hub() as hub:
+            for name in (folder.MANIFEST, "config.json"):
+                file = hub.try_to_load_from_cache(self.name, name, revision=self._revision)
+                if isinstance(file, str):
+                    commit = Path(file).parent.name
+                    # The client raises if it knows that one of these was never downloaded.
+                    hub.snapshot_download(
+                        self.name,
+                        revision=commit,
+                        allow_patterns=_SENTENCE_FILES,
+                        local_files_only=True,
+                    )
+                    return Path(file).parent
+        return None
+
+    def fetch(self, *patterns: str) -> None:
+        """See that the files that match are under `path`, all from one commit."""
+        if self.is_local or not patterns:
+            return
+        with self._hub() as hub:
+            # Asked first by name, the client notes the revision's commit, for use offline.
+            where = hub.snapshot_download(
+                self.name,
+                revision=self.commit or self._revision,
+                allow_patterns=list(patterns),
+                tqdm_class=None if self._progress else _hidden_bar(),
+            )
+        self.path, self.commit = Path(where), Path(where).name
+
+    @property
+    def cure(self) -> str:
+        """What to do if its files are damaged."""
+        return f"delete {self.path.parents[1]}" if self.commit else "save or download it again"
+
+    @contextmanager
+    def _hub(self) -> Iterator[Any]:
+        hub = require("huggingface_hub", "onnx")
+        errors = require("huggingface_hub.errors", "onnx")
+        try:
+            yield hub
+        except WordvecError:
+            raise
+        except errors.HFValidationError as error:
+            raise MissingFile(
+                f"{self.name!r} is neither a folder nor a name like 'owner/model'; check the path"
+            ) from error
+        except Exception as error:  # the client passes on those of its HTTP library
+            response = getattr(error, "response", getattr(error.__cause__, "response", None))
+            if (status := getattr(response, "status_code", None)) in (401, 403, 404):
+                revision = f" and the revision {self._revision!r}" if self._revision else ""
+                raise MissingFile(
+                    f"{self.name} is no folder here, and the hub has no such model or refuses it "
+                    f"(HTTP {status}); check the name{revision}, and set HF_TOKEN if the model "
+                    "is private"
+                ) from error
+            raise FileProblem(
+                f"cannot download {self.name} ({first_line(error)}); check the network and "
+                "HF_HUB_OFFLINE, or run `wordvec export` on another machine and copy the folder"
+            ) from error
+
+
+def _hidden_bar() -> type:
+    """A bar that shows nothing. The client's own switch would undo the user's settings."""
+    tqdm: Any = require("tqdm", "onnx").tqdm
+
+    class Hidden(tqdm):  # type: ignore[misc]
+        def __init__(self, *args: Any, name: object = None, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": True})
+
+    return Hidden
