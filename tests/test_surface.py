@@ -18,6 +18,7 @@ from wordvec.vectors.embedding import EmbeddingMatrix
 
 PINS = Path(__file__).with_name("surface.json")
 MODULES = ["wordvec", "wordvec.contextual", "wordvec.evaluate", "wordvec.similarities"]
+MODULES += ["wordvec.fasttext", "wordvec.fasttext.util"]
 RESULTS = [Epoch, Alignment, EmbeddingMatrix]  # which users read, but never import
 # What the package's layers use of each other's objects. The manual names none of it.
 INTERNAL = {

@@ -55,8 +55,9 @@ static int32_t *keep_neighbours(const wv_model *model, const wv_pass *pass, wv_r
 
 /* Fills `kept` for positions [start, stop), and returns how many were vocabulary words, or -1 if
  * one held an id that the lookup lacks. */
-static int64_t subsample(const wv_model *shared_model, const wv_pass *shared_pass, wv_random draws,
-                         int64_t start, int64_t stop, kept_words *kept) {
+static __attribute__((unused)) int64_t subsample(const wv_model *shared_model,
+                                                 const wv_pass *shared_pass, wv_random draws,
+                                                 int64_t start, int64_t stop, kept_words *kept) {
     const wv_model model = *shared_model; /* copies, which no store below can alias */
     const wv_pass pass = *shared_pass;
     int32_t *const first = kept->rows + model.reach + 1, *end = first;

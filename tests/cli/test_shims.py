@@ -13,9 +13,9 @@ def shims(*arguments):
     return CliRunner().invoke(main, ["shims", *map(str, arguments)], catch_exceptions=False)
 
 
-def test_all_nine_shims_name_a_tool(tmp_path):
+def test_all_ten_shims_name_a_tool(tmp_path):
     paths = json.loads(shims(tmp_path, "--json").stdout)
-    assert len(paths) == 9
+    assert len(paths) == 10
     for path in paths:
         assert os.access(path, os.X_OK)
         assert find_spec(Path(path).read_text().split()[-2]), path

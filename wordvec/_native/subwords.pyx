@@ -38,6 +38,11 @@ cdef extern from "subwords/dictionary.h" nogil:
     )
     void wv_index_words(const uint8_t *, const int64_t *offsets, int64_t count, uint64_t *index)
 
+cdef extern from "subwords/print.h" nogil:
+    enum:
+        WV_PRINTED_BYTES
+    int64_t wv_print_general(const float *, int64_t rows, int64_t size, int digits, char *text)
+
 cdef extern from "subwords/centroids.h" nogil:
     enum:
         WV_CENTROIDS
@@ -122,3 +127,12 @@ def nearest_centroids(int family, const float[:, ::1] points, const float[:, ::1
             &transposed[0, 0], &codes[0],
         )
     return codes.base
+
+
+def print_general(const float[:, ::1] matrix, int digits):
+    assert 1 <= digits <= 6 and matrix.shape[1] > 0
+    cdef int64_t rows = matrix.shape[0], size = matrix.shape[1], length
+    cdef uint8_t[::1] text = np.empty(rows * size * WV_PRINTED_BYTES, np.uint8)
+    with nogil:
+        length = wv_print_general(&matrix[0, 0], rows, size, digits, <char *>&text[0])
+    return text.base[:length].tobytes()

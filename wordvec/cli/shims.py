@@ -14,7 +14,7 @@ from wordvec.io.paths import given_path
 
 NAMES = (
     "word2vec", "word2phrase", "distance", "word-analogy", "compute-accuracy",
-    "vocab_count", "cooccur", "shuffle", "glove",
+    "vocab_count", "cooccur", "shuffle", "glove", "fasttext",
 )  # fmt: skip
 
 _HEAD = b"#!/bin/sh\n# Written by `wordvec shims`.\n"
@@ -28,7 +28,7 @@ def command(folder: Path, force: bool, as_json: bool) -> None:
     """Write the original tools' names into a folder.
 
     Scripts that call word2vec, word2phrase, distance, word-analogy, compute-accuracy,
-    vocab_count, cooccur, shuffle or glove there then run this installation of wordvec.
+    vocab_count, cooccur, shuffle, glove or fasttext there then run this installation of wordvec.
 
     \b
     Examples:

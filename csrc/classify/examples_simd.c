@@ -1,0 +1,109 @@
+/* A classifier's examples: the mean of a line's features predicts its labels. */
+#include "base/ids.h"
+#include "classify/labelled.h"
+#include "classify/ngrams.h"
+#include "sgd/bag.h"
+#include "sgd/schedule.h"
+
+#define MOST_FEATURES (1 << 30)
+
+typedef struct {
+    const worker *w;
+    int32_t first_word;
+    float **rows;
+    size_t count, capacity;
+} feature_list;
+
+static bool make_room(feature_list *list, size_t more) {
+    if (list->count + more <= list->capacity)
+        return true;
+    size_t capacity = 2 * (list->count + more) + 1024;
+    float **rows = list->count + more > MOST_FEATURES
+                       ? NULL
+                       : realloc(list->rows, capacity * sizeof *list->rows);
+    if (rows)
+        list->rows = rows, list->capacity = capacity;
+    return rows;
+}
+
+WV_INLINE void add_feature(void *context, int32_t row) {
+    feature_list *list = context;
+    list->rows[list->count++] = row < list->first_word
+                                    ? row_of(&list->w->extra, row)
+                                    : row_of(&list->w->inputs, row - list->first_word);
+}
+
+static bool list_features(feature_list *list, const wv_labelled *text, uint32_t line) {
+    wv_word_ngrams ngrams;
+    ngrams.longest = text->word_ngrams;
+    ngrams.open = 0;
+    list->count = 0;
+    for (int64_t at = text->line_starts[line]; at < text->line_starts[line + 1]; at++) {
+        uint32_t id = text->ids[at] == WV_LINE_END ? text->end_id : text->ids[at];
+        if (text->is_label[id])
+            continue;
+        int64_t first = text->row_starts[id], stop = text->row_starts[id + 1];
+        if (!make_room(list, (size_t)(stop - first + ngrams.open)))
+            return false;
+        for (int64_t k = first; k < stop; k++)
+            add_feature(list, text->rows[k]);
+        wv_next_word(&ngrams, &text->hashing, text->hashes[id], add_feature, list);
+    }
+    return true;
+}
+
+/* One logistic regression for each label: is it among this line's? */
+static void learn_one_vs_all(worker *w, const int32_t *labels, int64_t count) {
+    float *signs = w->scratch;
+    for (int j = 0; j < w->model->words; j++) {
+        w->targets[j] = row_of(&w->outputs, j);
+        signs[slot_index(j)] = -1;
+    }
+    for (int64_t k = 0; k < count; k++)
+        signs[slot_index(labels[k])] = 1;
+    target_rows targets = {.rows = w->targets,
+                           .count = w->model->words,
+                           .signs = signs,
+                           .lowest = -INFINITY,
+                           .learn = w->outputs.learn};
+    logistic_step(w, &w->hidden, &w->error, 1, &targets, false);
+}
+
+static void learn_line(worker *w, const wv_labelled *text, uint32_t line, feature_list *list) {
+    const int32_t *labels = text->labels + text->label_starts[line];
+    int64_t count = text->label_starts[line + 1] - text->label_starts[line];
+    int32_t target[1 + LOOKAHEAD] = {0};
+    example bag = {
+        .inputs = list->rows, .learners = list->rows, .count = (int)list->count, .target = target};
+    float share = 1.0f / (float)list->count;
+    if (text->one_vs_all) {
+        bag_sum(w, &bag, share);
+        learn_one_vs_all(w, labels, count);
+        bag_spread(w, &bag, share);
+    } else {
+        target[0] = labels[wv_random_below(&w->radius_draws, (uint64_t)count)];
+        learn_bag(w, &bag, share, share);
+    }
+    centre_done(w, 1);
+}
+
+static wv_status labelled_examples(worker *w, int64_t start, int64_t stop) {
+    const wv_labelled *text = w->model->own;
+    feature_list list = {.w = w, .first_word = text->hashing.first_word};
+    bool has_memory = true;
+    w->lowest_node = -INFINITY; /* a node that is sure and wrong must still learn */
+    for (const uint32_t *line = w->pass->ids + start; line < w->pass->ids + stop; line++) {
+        if (!(has_memory = list_features(&list, text, *line)))
+            break;
+        if (list.count)
+            learn_line(w, text, *line, &list);
+        w->tally.words += text->line_starts[*line + 1] - text->line_starts[*line];
+    }
+    free(list.rows);
+    return has_memory ? WV_OK : WV_NO_MEMORY;
+}
+
+void WV_VARIANT(wv_classify_work)(void *call, int thread) {
+    size_t signs = (size_t)slot_floats(((wv_call *)call)->model->words) * sizeof(float);
+    run_chunks(call, thread, signs, labelled_examples);
+}

@@ -1,0 +1,3 @@
+from wordvec.cli.classic.fasttext.command import main
+
+main()

@@ -1,0 +1,48 @@
+"""Vectors as fastText prints them."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import IO
+
+import numpy as np
+
+from wordvec._native.subwords import print_general
+from wordvec.base.rows import Matrix
+from wordvec.subwords.binary import ModelFile
+from wordvec.subwords.embeddings import floats_of
+from wordvec.subwords.hashing import unpack
+
+_BLOCK_CELLS = 1 << 18
+
+
+def blocks(rows: int, size: int) -> Iterator[slice]:
+    step = max(1, _BLOCK_CELLS // size)
+    return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
+
+
+def numbers(matrix: Matrix, digits: int = 5) -> bytes:
+    """A line for each row, with a space after each number."""
+    return print_general(np.require(matrix, np.float32, ["C", "A"]), digits)
+
+
+def named(names: Sequence[bytes], matrix: Matrix) -> bytes:
+    lines = zip(names, numbers(matrix).splitlines(keepends=True), strict=True)
+    return b"".join(chain.from_iterable((name, b" ", line) for name, line in lines))
+
+
+def write_word_vectors(file: IO[bytes], model: ModelFile) -> None:
+    """The .vec file."""
+    (data, offsets), shape = model.words, (model.inputs.words, model.inputs.size)
+    file.write(b"%d %d\n" % shape)
+    for block in blocks(*shape):
+        words = data, offsets[block.start : block.stop + 1]
+        vectors = model.inputs.compose(words, np.arange(block.start, block.stop))
+        file.write(named(unpack(words), vectors))
+
+
+def write_outputs(file: IO[bytes], model: ModelFile) -> None:
+    """The .output file."""
+    names = model.labels if model.header.model == "supervised" else unpack(model.words)
+    matrix = floats_of(model.outputs)
+    file.write(b"%d %d\n" % matrix.shape)
+    file.writelines(named(names[block], matrix[block]) for block in blocks(*matrix.shape))

@@ -1,0 +1,55 @@
+"""Text as fastText reads it: any bytes, split at ASCII white space and NUL."""
+
+import codecs
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from wordvec.classify.examples import Examples
+from wordvec.classify.texts import whole_lines
+from wordvec.corpus import files
+from wordvec.corpus.builder import Builder
+from wordvec.corpus.encoded import EncodedText
+from wordvec.corpus.tokens import WHITESPACE, Rules
+from wordvec.io.paths import StrPath
+
+_RULES = Rules(max_bytes=sys.maxsize)
+
+
+def split(text: bytes) -> list[bytes]:
+    return text.replace(b"\0", b" ").split()
+
+
+def _blocks(file: files.TextFile) -> Iterator[bytes]:
+    blocks = files.raw_blocks(file)
+    yield next(blocks, b"").removeprefix(codecs.BOM_UTF8)
+    yield from blocks
+
+
+def lines_in(path: StrPath) -> Iterator[bytes]:
+    """Blocks of whole lines. Those of standard input come as soon as they are typed."""
+    if path == "-":
+        read = partial(sys.stdin.buffer.read1, files.BLOCK_BYTES)  # type: ignore[union-attr]
+        for number, block in enumerate(whole_lines(iter(read, b""))):
+            yield block if number else block.removeprefix(codecs.BOM_UTF8)
+    else:
+        for file in files.files_of(path):
+            yield from whole_lines(_blocks(file))
+
+
+def encoded(path: StrPath, workers: int) -> EncodedText:
+    """Every line, empty ones too. `path` may be compressed, a folder, or "-"."""
+    with Builder(workers, keep_empty_lines=True) as builder:
+        for file in files.files_of(path):
+            last = b"\n"
+            for last in files.whole_words(
+                (b.replace(b"\0", b" ") for b in _blocks(file)), WHITESPACE
+            ):
+                builder.add(last, _RULES)
+            if not last.endswith(b"\n"):
+                builder.add(b"\n", _RULES)
+        return builder.finish(raw=True)
+
+
+def labelled(path: StrPath, prefix: bytes, workers: int, known: Sequence[bytes] = ()) -> Examples:
+    return Examples.marked(encoded(path, workers), prefix, known)

@@ -1,0 +1,81 @@
+"""Training, testing and quantising a classifier, by fastText's settings."""
+
+import math
+import time
+
+from wordvec.classify import compressing
+from wordvec.classify.examples import Examples
+from wordvec.classify.growing import new_classifier
+from wordvec.classify.job import ClassifierJob
+from wordvec.classify.meter import Meter
+from wordvec.classify.model import Classifier
+from wordvec.errors import BadValue
+from wordvec.fasttext import reading
+from wordvec.fasttext.args import Args
+from wordvec.fasttext.progress import Progress, report_dictionary
+from wordvec.training.driver import Diverged, Outcome
+from wordvec.training.job import Cursor
+from wordvec.training.options import RunOptions
+from wordvec.training.pretrained import open_pretrained
+
+
+class OutOfTime(Exception):
+    """Training has passed its deadline."""
+
+
+def examples_of(args: Args, path: str) -> Examples:
+    cure = f"start each label with {args.label} (-label), in a text that is not UTF-16"
+    return reading.labelled(path, args.prefix, args.workers).check_labelled(path, cure)
+
+
+def train(args: Args, examples: Examples, deadline: float = math.inf) -> Classifier:
+    pretrained = open_pretrained(args.pretrainedVectors or None, args.dim)
+    model = new_classifier(examples, args.classifier_settings(), args.prefix, pretrained)
+    only_stored = {name: getattr(args, name) for name in ("ws", "neg", "lrUpdateRate", "t")}
+    model.header = model.header._replace(**only_stored)
+    report_dictionary(args, model.tokens, model.inputs.words, len(model.labels))
+    _run(model, args, examples, deadline)
+    return model
+
+
+def _run(model: Classifier, args: Args, examples: Examples, deadline: float) -> None:
+    job, outcome = ClassifierJob(model, examples, args.classifier_settings()), Outcome()
+    progress = Progress(args, job, len(examples.text.ids))
+
+    def step(cursor: Cursor) -> None:
+        if time.monotonic() > deadline:
+            raise OutOfTime
+        progress.step(cursor)
+
+    try:
+        job.run(outcome, RunOptions(), step)
+    except Diverged as error:
+        raise Diverged(f"training diverged in epoch {error.epoch}", "lower lr") from None
+    progress.finish(outcome.history[-1])
+
+
+def quantize(
+    model: Classifier, args: Args, examples: Examples | None = None, deadline: float = math.inf
+) -> Classifier:
+    """A quantised copy. Retraining is on `examples`, or else on the input."""
+    compressing.check_not_quantized(model)
+    if args.retrain and not (examples or args.input):
+        raise BadValue("retraining needs the training text", "give it as the input")
+    if 0 < args.cutoff < len(model.inputs.matrix):
+        model = compressing.pruned(model, args.cutoff)
+        if args.retrain:
+            examples = examples or examples_of(args, args.input)
+            _run(model, args, examples, deadline)
+    return compressing.quantized(
+        model,
+        args.dsub,
+        code_norms=args.qnorm,
+        outputs=args.qout,
+        seed=args.seed,
+        workers=args.workers,
+    )
+
+
+def meter(model: Classifier, examples: Examples, k: int, threshold: float, workers: int) -> Meter:
+    answers = model.answers(examples.texts, k, threshold, workers, like_fasttext=True)
+    return Meter(examples.numbered(model.labels), answers)
