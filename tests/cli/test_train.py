@@ -66,6 +66,19 @@ def test_every_keyword_is_an_option(name):
     assert keywords - python_only <= {option.name for option in train.command.params}
 
 
+@pytest.mark.parametrize("output", ["out.wordvec", "out.bin", "out.bin.gz"])
+def test_subwords_give_unknown_words_vectors(output):
+    flags = "--subwords --method skipgram --batched --max-n 4 --bucket 500"
+    assert run(f"train text.txt -o {output} {flags} {SMALL}").exit_code == 0
+    model = wordvec.FastText("text.txt", sg=1, batched=True, max_n=4, bucket=500, **SMALL_KEYWORDS)
+    assert np.array_equal(KeyedVectors.load(output)["fruity"], model.wv["fruity"])
+
+
+def test_subword_options_need_a_model_with_subwords():
+    assert "add --subwords" in run("train text.txt -o out.bin --bucket 9").stderr
+    assert "does not apply" in run("train text.txt -o out.bin --subwords --method glove").stderr
+
+
 def test_several_files_and_standard_input_equal_one_file(folder):
     lines = topic_lines()
     write_lines(folder / "a.txt", lines[:100])

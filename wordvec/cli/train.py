@@ -18,6 +18,8 @@ from wordvec.formats.writing import check_keys, format_for, labels_path
 from wordvec.io.guards import check_outputs
 from wordvec.io.streams import plain_name
 from wordvec.models import GloVe, Word2Vec
+from wordvec.models.fasttext import FastText, save_facebook_model
+from wordvec.models.fasttext.settings import FastTextSettings
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.text import TextOptions
@@ -45,6 +47,8 @@ FILE = click.Path(path_type=Path)
 )
 @click.option("--method", type=click.Choice(list(METHODS)), default="cbow", show_default=True)
 @setting_options({"word2vec": Word2VecSettings, "glove": GloveSettings}, skip=["sg"])
+@click.option("--subwords", is_flag=True, help="Make words of character n-grams, as fastText does.")
+@setting_options({"": FastTextSettings}, skip=Word2VecSettings.rules())
 @options.text("whitespace")
 @click.option("--folder", type=FILE, help="Where to keep temporary files, which can be large.")
 @click.option("--pretrained", type=FILE, help="Vectors to start from, in any format.")
@@ -63,12 +67,14 @@ def command(mpi: bool, **arguments: Any) -> None:
 
     CORPUS is files or folders, plain or compressed, or - for standard input. The output's file
     extension picks its format: .wordvec (the whole model), .bin (word2vec binary), .txt or .vec
-    (word2vec text). CORPUS may also be a saved Corpus or, for GloVe, saved Cooccurrences.
+    (word2vec text). With --subwords, .bin is fastText's model, which keeps the n-grams. CORPUS may
+    also be a saved Corpus or, for GloVe, saved Cooccurrences.
 
     \b
     Examples:
       wordvec train corpus.txt -o model.wordvec
       wordvec train books/ --tokens words --method skipgram -o vectors.bin
+      wordvec train corpus.txt --subwords --method skipgram --batched -o model.bin
       wordvec train reviews.csv --column text --tokens words -o vectors.bin
       wordvec train wiki.txt.gz --method glove --checkpoint run.wordvec -o glove.txt
       mpiexec -n 4 wordvec train wiki.txt --mpi -o vectors.bin
@@ -102,12 +108,16 @@ def _train(
     corpus: tuple[str, ...],
     output: Path,
     method: str,
+    subwords: bool,
     plot_loss: Path | None,
     progress: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
     model_class, fixed = METHODS[method]
+    if subwords and model_class is not Word2Vec:
+        raise BadValue(f"--subwords does not apply to --method {method}; leave it out")
+    model_class = FastText if subwords else model_class
     keywords = _given_keywords(model_class, method, settings)
     paths = [Path(name) for name in corpus]
     is_native = format_for(output) == "native"
@@ -143,7 +153,10 @@ def _train(
     model.train(text, freeze=freeze)
     if not writes:
         return
-    (model if is_native else model.wv).save(output)
+    if subwords and plain_name(output).suffix.lower() == ".bin":
+        save_facebook_model(model, output)
+    else:
+        (model if is_native else model.wv).save(output)
     if plot_loss:
         model.plot_loss(plot_loss)
     if as_json:
@@ -156,9 +169,13 @@ def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) ->
     """Only what was typed is passed on, so that the defaults are the class's own."""
     source = click.get_current_context().get_parameter_source
     given = {k: v for k, v in settings.items() if source(k) is not ParameterSource.DEFAULT}
+    known = set(signature(model_class).parameters)
+    known |= set(signature(Word2Vec).parameters if model_class is FastText else ())
     for name in given:
-        if name not in signature(model_class).parameters:
+        if name not in known:
             option = "--" + name.replace("_", "-")
+            if name in FastTextSettings.rules() and model_class is Word2Vec:
+                raise BadValue(f"{option} is for n-grams; add --subwords, or leave it out")
             raise BadValue(f"{option} does not apply to --method {method}; leave it out")
     return given
 
