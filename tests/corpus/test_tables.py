@@ -117,8 +117,9 @@ def test_a_column_of_lists_holds_tokens(tmp_path):
         ("n,t\n1," + "long " * 50_000, "t", ["long " * 50_000]),
         ('{"n": 1}\n\n{"t": 2.0}\n', "t", ["", "2"]),
         ("", "t", []),
+        ("about,about\nid,text\n1,a b\n2,c\n", 1, ["a b", "c"]),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_other_layouts(write, content, column, expected):
     assert texts(write(content), column) == expected

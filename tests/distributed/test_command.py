@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from tests.models.texts import topic_lines, write_lines
-from wordvec import KeyedVectors
+from wordvec import KeyedVectors, Phrases
 
 TRAIN = [sys.executable, "-m", "wordvec", "train", "--mpi", "--vector-size", "20", "--workers", "1"]
 LONG = ["text.txt", "--sample", "0", "--epochs", "40", "--no-progress"]
@@ -101,3 +101,14 @@ def test_a_warning_is_printed_once(train, tmp_path):
     write_lines(tmp_path / "words.txt", [["one"], ["two"]] * 50)
     _, err, status = train("words.txt", "-o", "v.txt", "--no-progress", ranks=3)
     assert (status, err.count("warning: nothing was learnt")) == (0, 1)
+
+
+def test_ranks_share_a_table_and_join_its_phrases(train, tmp_path):
+    lines = [f"w{n % 7} ice cream w{n % 11}" for n in range(200)]
+    (tmp_path / "t.csv").write_text("".join(f"{n},{x}\n" for n, x in enumerate(lines)))
+    Phrases(lines, min_count=100, threshold=0.01).save(tmp_path / "p")
+    options = "--column", "1", "--phrases", "p", "--sample", "0", "--no-progress"
+    _, err, status = train("t.csv", *options, "-o", "m.wordvec")
+    assert (err, status) == ("", 0)
+    wv = KeyedVectors.load(tmp_path / "m.wordvec")
+    assert (len(wv), wv.get_vecattr("ice_cream", "count")) == (12, 200)

@@ -56,7 +56,11 @@ def _layout(head: Sequence[str], separator: str, wanted: set[str]) -> Layout:
         usual = Counter(map(_extent, reversed(filled))).most_common(1)[0][0]
         first = next((row for row in filled if _extent(row) >= max(usual, min(width, 2))), None)
         first = first or filled[0]
-        has_header = _is_header(first, filled[filled.index(first) + 1 :])
+        below = filled[filled.index(first) + 1 :]
+        groups = len(set(first)) < len(first) or "" in first  # as merged cells above a header leave
+        if groups and below and _names_numbers(below[0], below[1:]):
+            first, *below = below
+        has_header = _is_header(first, below)
         start = rows.index(first) if has_header and first in rows else 0
         names = first if has_header or len(first) == width else [""] * width
     else:
@@ -78,20 +82,27 @@ def _is_header(first: list[str], below: list[list[str]]) -> bool | None:
     numbered = [str(number) for number in range(len(first))]
     if first in (numbered, ["", *numbered[:-1]]):  # as pandas names columns by default
         return True
-    columns = [
-        (cell, [row[at] for row in below if len(row) > at and row[at]])
-        for at, cell in enumerate(first)
-        if cell
-    ]
-    if any(cell in cells for cell, cells in columns):
+    if any(cell in cells for cell, cells in _columns(first, below)):
         return False
-    for cell, cells in columns:
-        if cells and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, cells)):
-            return True
+    if _names_numbers(first, below):
+        return True
     words = max(len(cell.split()) for cell in first)
     if words > 4 or any(map(_NUMBER.fullmatch, first)):
         return False
     return words == 1 or None
+
+
+def _columns(first: list[str], below: list[list[str]]) -> Iterator[tuple[str, list[str]]]:
+    """Each filled cell of a row, with the filled ones under it."""
+    for at, cell in enumerate(first):
+        if cell:
+            yield cell, [row[at] for row in below if len(row) > at and row[at]]
+
+
+def _names_numbers(first: list[str], below: list[list[str]]) -> bool:
+    """Whether a row has no number, though some column under it has nothing else."""
+    numeric = (cells and all(map(_NUMBER.fullmatch, cells)) for _, cells in _columns(first, below))
+    return not any(map(_NUMBER.fullmatch, first)) and any(numeric)
 
 
 def rows_of(lines: Iterator[str], layout: Layout, name: str) -> Iterator[list[str]]:

@@ -28,7 +28,7 @@ Rows = Iterator[Sequence[Any]]
 _PARQUET = b"PAR1\x15"  # the format's mark, and the first byte of a page or of the footer
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 _ENDINGS = (".csv", ".tsv", *_JSON_ENDINGS)
-_OPENING = re.compile(r'\{\s*".*\}\s*\n|(?:"?[\w.-]*"?[\t;|,])+"?[\w.-]+"?\r?\n')
+_OPENING = re.compile(r'\{\s*".*\}\s*\n|(?>"?[\w.-]*"?[\t;|,])+"?[\w.-]+"?\r?\n')
 _HEAD_ROWS, _HEAD_SIZE = 1000, 1 << 20  # from which a file's columns are told
 _BATCH_ROWS = 2048
 

@@ -1,6 +1,7 @@
 """What Phrases and FrozenPhrases share: joining phrases, listing them and saving them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from numbers import Integral
@@ -93,13 +94,20 @@ class Detector:
         if listed and (len(text) == 0 or isinstance(text[0], str | Integral)):
             text = list(text)
             if not self._are_lines(text):
-                return [word for word, _ in self.analyze_sentence(text)]
+                words = text if all(text) else [word for word in text if word != ""]
+                for pairs in self.pairs:
+                    for start, stop, _ in reversed(pairs.spans(words, self.settings)):
+                        words[start:stop] = [self.delimiter.join(words[start:stop])]
+                return words
         return self._joined(self.read(text))
 
     def _are_lines(self, strings: list[Any]) -> bool:
         """A token may hold spaces too, but then the model has most likely counted it."""
-        spaced = [one for one in strings if isinstance(one, str) and (" " in one or "\t" in one)]
-        lines = [one for one in spaced if len(one.split()) > 1 and not self.pairs[0].has(one)]
+        with suppress(TypeError):
+            if " " not in (letters := "".join(strings)) and "\t" not in letters:
+                return False
+        spaced = [one for one in strings if isinstance(one, str) and len(one.split()) > 1]
+        lines = [one for one in spaced if not self.pairs[0].has(one)]
         if not lines:
             return False
         if 2 * len(lines) >= sum(isinstance(one, str) and one != "" for one in strings):
