@@ -91,6 +91,7 @@ def test_the_error_names_the_option_that_settles_two_readings(load, text, option
         "./train -input text.txt -alpha 0.05\n",
         "Chapter 1\nIt was the year 1984\n",
         COMMAS + "cow,1.5,,2.5\n",
+        "big cat,0.5,1.5,checked\nbig dog,2.5,3.5,checked\n",
         COMMAS + "cow,1.5,2.5,3.5,4.5\n",
     ],
 )

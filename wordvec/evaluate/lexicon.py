@@ -1,6 +1,8 @@
 """The words that a score may use: those before the cut-off, under a case rule."""
 
+import math
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any, Protocol
 
 import numpy as np
@@ -65,11 +67,13 @@ class Lexicon:
 
     def warn_if_few(self, items: Sequence[Sequence[str]], name: object) -> None:
         """Warn if nearly every one of a test set's items has an unknown word."""
-        missed = [item for item in items if not all(map(self.knows, item))]
-        if (covered := len(items) - len(missed)) < LEAST_COVERAGE * len(items):
+        enough = math.ceil(LEAST_COVERAGE * len(items))
+        known = (item for item in items if all(map(self.knows, item)))
+        if (covered := len(list(islice(known, enough)))) < enough:
+            missed = next(item for item in items if not all(map(self.knows, item)))
             warn(
                 f"the vectors cover only {covered:,} of the {len(items):,} items in {name}, whose "
-                f"words were read as in {tuple(missed[0])!r:.80}; check the language, columns=, "
+                f"words were read as in {tuple(missed)!r:.80}; check the language, columns=, "
                 "restrict_vocab and case_insensitive"
             )
 

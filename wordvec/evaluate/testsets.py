@@ -67,7 +67,8 @@ def read_questions(
 
     Questions without a section's name get the file's.
     """
-    lines = [(n, line) for n, line in _read_lines(path, encoding, errors) if line.split()[0] != "#"]
+    lines = _read_lines(path, encoding, errors)
+    lines = [each for each in lines if "#" not in each[1] or each[1].split()[0] != "#"]
     shape = _usual_shape([line for _, line in lines[:SAMPLE_LINES]], DELIMITERS, _question_shape)
     if shape is None:
         raise BadValue(
@@ -87,9 +88,10 @@ def read_questions(
     named: dict[str, Section] = {}
     skipped = []
     for (number, line), row in zip(lines[top:], rows[top:], strict=True):
-        if _is_heading(row):
+        question = row if words == [0, 1, 2, 3] and len(row) == 4 else _cells(row, words)
+        if ":" in line and _is_heading(row):
             sections.append(Section(" ".join(row).strip().lstrip(":").strip(), []))
-        elif all(question := _cells(row, words)) and not (width == 4 and any(row[4:])):
+        elif all(question) and not (width == 4 and any(row[4:])):
             if label is not None:
                 (name,) = _cells(row, [label])
                 named.setdefault(name, Section(name, [])).questions.append(question)
@@ -212,6 +214,8 @@ def _pair_shape(line: str, delimiter: str) -> _Shape | None:
 def _question_fields(line: str, delimiter: str) -> Row:
     if delimiter != " ":
         return _fields(line, delimiter)
+    if line.isascii():
+        return line.split()
     words = [word for word in line.replace("\t", " ").split(" ") if word]
     # With another count, a no-break space stands between words, not inside one.
     return words if len(words) == 4 else line.split()
@@ -222,6 +226,8 @@ def _is_heading(row: Row) -> bool:
 
 
 def _question_shape(line: str, delimiter: str) -> _Shape | None:
+    if delimiter != " " and delimiter not in line:
+        return None
     shape = _shape(row := _question_fields(line, delimiter), delimiter)
     filled = tuple(sorted(shape.texts + shape.numbers))
     if _is_heading(row) or len(filled) < 4 or (delimiter == " " and len(filled) > 4):

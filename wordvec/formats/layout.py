@@ -29,9 +29,11 @@ from wordvec.formats.sample import (
 MAX_ROWS = 2**32 - 1  # a native file's index has 32 bits for the row
 MAX_SIZE = 1_000_000
 LEAST_LINES, MOST_LINES = 16, 200  # of the sample
+SAMPLE_BYTES = 1 << 14  # unless LEAST_LINES take more
 
 # "0 1" above rows is how pandas names two columns.
 _HEADER = re.compile(rb"(?!\s*0[ \t]1\s+\S)\s*(\d{1,40})[ \t]+(\d{1,40})[ \t\r]*(?:\n|\Z)")
+_RAW_BYTES = re.compile(rb"(?:[^\0-\x08]*[\0-\x08]){8}")  # as floats have, and text has not
 _OWN_CSV = re.compile(r"key(?:,dim_[0-9]+)+\r?")  # the header that wordvec writes
 _KEY_COLUMN = re.compile(r"(?i)(.*[\W_])?(|word|token|term|key|id|name|label|node|item|index)s?\W*")
 _BY_SIZE = "give columns=N (--columns), the count of numbers in a vector"
@@ -108,7 +110,8 @@ def detect(head: bytes, name: str, hints: Hints, *, labelled: bool = False) -> L
 
 def _sample(head: bytes, start: int) -> list[str]:
     """The first lines, less a last one that may be incomplete."""
-    lines = head[start:].decode("latin-1").split("\n", MOST_LINES)
+    count = min(max(head.count(b"\n", start, SAMPLE_BYTES), LEAST_LINES), MOST_LINES)
+    lines = head[start:].decode("latin-1").split("\n", count)
     return lines[:-1] if len(lines) > LEAST_LINES else lines
 
 
@@ -122,6 +125,8 @@ def _after_counts(head: bytes, header: re.Match[bytes], name: str, hints: Hints)
         )
     text, size = _sample(head, start), hints.size or size
     plain = read_as(text, Dialect(), size, 0)
+    if not plain and _RAW_BYTES.match(head, start, start + 4096):
+        return Layout(True, size, promised, start)
     if hints.separator or hints.columns or not plain or len(plain.rows) < len(plain.lines):
         others = _readings(text, Hints(hints.separator, 0, size, hints.columns))
         best = max(others, key=lambda other: (len(other.rows), other.explained), default=None)

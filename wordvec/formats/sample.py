@@ -32,6 +32,8 @@ class Reading:
     lines: list[Line]
 
     def fits(self, line: Line) -> bool:
+        if self.dialect.picked and len(line.cells) > self.size + 1:
+            return False
         return len(line.numbers) >= self.size and (len(line.cells) == self.size) == self.keyless
 
     @cached_property

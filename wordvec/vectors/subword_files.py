@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from itertools import compress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from wordvec._native.subwords import index_words
 from wordvec.base import checks
 from wordvec.base.keys import Key, key_list
-from wordvec.errors import warn
+from wordvec.errors import file_errors, warn
 from wordvec.formats import native
 from wordvec.formats.decoding import UndecodedKeys
 from wordvec.formats.native import PackedKeys
@@ -98,6 +99,8 @@ def load(
     """The subword vectors that a regular file holds, or None if it holds something else."""
     path = given_path(path)
     if native.is_mappable(path):
+        if not _lists_hashing(path):
+            return None
         if (stored := container.load(path, writable=writable)).kind not in KINDS:
             return None
         return _selected(from_arrays(stored.arrays, path), limit, words, dtype)
@@ -108,6 +111,13 @@ def load(
             return None
     parts = parts_of(binary.read(path, member), check_encoding(encoding), source.name)
     return _selected(parts, limit, words, dtype)
+
+
+def _lists_hashing(path: str) -> bool:
+    """A glance at a native file's table of arrays, so that plain vectors are opened only once."""
+    with file_errors("read", path), Path(path).open("rb") as file:
+        length = min(int.from_bytes(file.read(8), "little"), os.fstat(file.fileno()).st_size)
+        return b'"hashing"' in file.read(length)
 
 
 def _selected(
