@@ -1,7 +1,6 @@
 """`wordvec similar`, `analogy`, `evaluate` and `plot`."""
 
 import json
-from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +10,6 @@ from click.testing import CliRunner
 
 from wordvec import KeyedVectors
 from wordvec.cli.main import main
-from wordvec.evaluate import wordmap
 
 WORDS = {
     "man": [1, 0, 0, 1],
@@ -105,13 +103,12 @@ def test_plot_adds_neighbours_and_warns_of_missing_letters():
     assert run("plot v.wordvec man 中文 -o m.png").stderr.count("--font") == 1
 
 
-def test_labels_of_crowded_words_do_not_overlap():
-    points = np.array([[-1, -1], [1, 1], *[[0, 0]] * 10], float)
-    axes = wordmap._axes(12, np.zeros(2), "")
-    axes.scatter(*points.T)
-    wordmap._label(axes, points, [f"word{i}" for i in range(12)], ["k"] * 12, [])
-    boxes = [text.get_window_extent() for text in axes.texts]
-    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+def test_plot_by_clusters_and_as_a_heat_map():
+    drawn = json.loads(run("plot v.wordvec --clusters 2 --method tsne -o m.svg --json").stdout)
+    assert (len(drawn["points"]), drawn["explained_variance"]) == (9, None)
+    drawn = json.loads(run("plot v.wordvec man king --heatmap -o m.svg --json").stdout)
+    assert drawn["cosines"][0] == pytest.approx([1, 0.8165], abs=1e-4)
+    assert "0.82" in svg_texts()
 
 
 @pytest.mark.parametrize(

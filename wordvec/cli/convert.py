@@ -25,6 +25,7 @@ from wordvec.io.paths import given_path
     type=click.Choice(["float16", "float32", "float64"]),
     help="The numbers of a native file.",
 )
+@click.option("--bits", type=click.Choice([8, 4]), help="Quantise the numbers of a native file.")
 @click.option("--words", metavar="FILE", help="Keep only these words: UTF-8, one on each line.")
 @querying.load_options
 @options.progress
@@ -33,6 +34,7 @@ def command(
     target: str,
     kind: str | None,
     dtype: str | None,
+    bits: int | None,
     words: str | None,
     progress: bool,
     **loading: Any,
@@ -47,6 +49,7 @@ def command(
     Examples:
       wordvec convert GoogleNews-vectors-negative300.bin.gz news.wordvec
       wordvec convert glove.6B.zip glove.wordvec --member glove.6B.100d.txt --dtype float16
+      wordvec convert news.wordvec news-small.wordvec --bits 8
       wordvec convert model.wordvec projector.tsv --limit 10000
     """
     from wordvec.formats import writing
@@ -64,6 +67,8 @@ def command(
             )
     if dtype and kind != "native":
         raise BadValue(f"only a native file has a --dtype, not the {kind} format; use .wordvec")
+    if bits and (dtype or kind != "native"):
+        raise BadValue("--bits needs a native file and no --dtype; end TARGET in .wordvec")
     labels = writing.labels_path(target) if kind == "projector" and Path(target).name else None
     check_outputs([target, labels], [source, words])
 
@@ -81,6 +86,8 @@ def command(
             raise BadValue(f"no word of {words} is in {source}; give one word on each line")
         if missing := sorted(listed - set(map(str, wv))):
             warn(f"{len(missing):,} word(s) of {words} have no vector, such as {missing[0]!r}")
+    if bits:
+        wv = wv.quantized(bits, progress=progress)
     wv.save(target, format=kind, progress=progress)
     written = f"{target} and {labels}" if labels else target
     click.echo(f"Wrote {len(wv):,} vectors of size {wv.vector_size} to {written}", err=True)

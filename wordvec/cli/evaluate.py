@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import click
 
+from wordvec.base.display import text_table
 from wordvec.cli import options, querying
 from wordvec.errors import file_errors
 from wordvec.evaluate import datasets
@@ -160,7 +160,4 @@ def _cell(
 
 
 def _print_table(rows: Sequence[Row]) -> None:
-    rows = [list(map(querying.shown, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
-    for row in rows:
-        click.echo("   ".join(map(str.ljust, row, widths)).rstrip())
+    click.echo(text_table(rows))

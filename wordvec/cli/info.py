@@ -72,6 +72,7 @@ def _vector_facts(file: str, load_options: dict[str, Any]) -> dict[str, Any]:
         "words": rows,
         "vector_size": size,
         "dtype": loaded.vectors.dtype.name,
+        **({"bits": loaded.vectors.bits} if hasattr(loaded.vectors, "bits") else {}),
         "total_count": None if loaded.counts is None else int(loaded.counts.sum()),
         "first_words": [loaded.keys[row] for row in range(min(rows, _FIRST_WORDS))],
     }

@@ -8,17 +8,16 @@ import click
 from wordvec.base.extras import require
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue
-from wordvec.evaluate import wordmap
+from wordvec.evaluate import pictures, wordmap
 from wordvec.io.guards import check_outputs
-
-DEFAULT_WORDS = 50
-MAX_WORDS = 500
+from wordvec.search import kmeans
+from wordvec.vectors.exploring import HEAT_MAP_WORDS, MAP_WORDS
 
 
 @click.command("plot")
 @click.argument("vectors")
 @click.argument("words", metavar="[WORD]...", nargs=-1)
-@click.option("-o", "--output", metavar="FILE", required=True, help="Ends in .png or .svg.")
+@click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf.")
 @click.option(
     "--arrow", "pairs", metavar="A B", nargs=2, multiple=True, help="Draw A to B. Repeatable."
 )
@@ -33,10 +32,19 @@ MAX_WORDS = 500
 @click.option(
     "-n",
     "--topn",
-    type=click.IntRange(0, MAX_WORDS),
+    type=click.IntRange(0, wordmap.MAX_WORDS),
     default=0,
     help="Add the N nearest words of each WORD, in its colour.",
 )
+@click.option("--clusters", type=click.IntRange(1), help="Colour by this many k-means clusters.")
+@click.option(
+    "--method",
+    type=click.Choice(wordmap.METHODS),
+    default="pca",
+    show_default=True,
+    help="How the vectors are brought to two dimensions.",
+)
+@click.option("--heatmap", is_flag=True, help="Draw the words' cosines instead of a map.")
 @click.option("--title", default="", help="A heading.")
 @click.option("--font", metavar="NAME", help="An installed font, for letters the default lacks.")
 @querying.load_options
@@ -48,6 +56,9 @@ def command(
     pairs: tuple[tuple[str, str], ...],
     analogies: tuple[tuple[str, str, str], ...],
     topn: int,
+    clusters: int | None,
+    method: str,
+    heatmap: bool,
     title: str,
     font: str | None,
     as_json: bool,
@@ -55,30 +66,34 @@ def command(
 ) -> None:
     """Draw a labelled 2-D map of words.
 
-    The axes are the two principal components of the chosen words. With no words or arrows, the
-    file's first 50 words are drawn. --json also prints the coordinates.
+    By default the axes are the two principal components of the chosen words. With no words or
+    arrows, the file's first 50 words are drawn, or 20 in a heat map. --json also prints the
+    coordinates, or the cosines.
 
     \b
     Examples:
       wordvec plot model.wordvec cat car paris -n 8 -o map.png
       wordvec plot model.wordvec --arrow france paris --arrow italy rome -o capitals.svg
       wordvec plot model.wordvec --analogy man king woman -o analogy.png
+      wordvec plot model.wordvec cat car paris -n 4 --heatmap -o cosines.png
     """
-    if Path(output).suffix.lower() not in (".png", ".svg"):
-        raise BadValue(f"cannot tell the picture format of {output}; end the name in .png or .svg")
+    if Path(output).suffix.lower() not in pictures.ENDINGS:
+        raise BadValue(f"cannot tell the format of {output}; end the name in .pdf, .png or .svg")
+    if heatmap and (pairs or analogies or clusters or method != "pca"):
+        raise BadValue("a heat map has no arrows, clusters or method; leave those options out")
     check_outputs([output], [vectors])
-    require("matplotlib", "plot")
-    _check_count(len(set(words).union(*pairs, *analogies)))
+    plain_style = require("matplotlib.style", "plot").context("default")
+    wordmap.check_count(len(set(words).union(*pairs, *analogies)))
     wv = querying.load(vectors, **loading)
 
     chosen = [querying.key_for(wv, word) for word in words]
     if not (words or pairs or analogies):
-        chosen = wv.index_to_key[:DEFAULT_WORDS]
+        chosen = wv.vocabulary.first(HEAT_MAP_WORDS if heatmap else MAP_WORDS)
     groups = {key: group if topn else 0 for group, key in enumerate(dict.fromkeys(chosen))}
     for key, group in list(groups.items()) if topn else []:
         for neighbour, _ in wv.most_similar(positive=[key], topn=topn):
             groups.setdefault(neighbour, group)
-        _check_count(len(groups))
+        wordmap.check_count(len(groups))
     links = [(querying.key_for(wv, a), querying.key_for(wv, b), False) for a, b in pairs]
     for analogy in analogies:
         a, b, c = (querying.key_for(wv, word) for word in analogy)
@@ -88,35 +103,34 @@ def command(
         groups.setdefault(start, wordmap.NO_GROUP)
         groups.setdefault(end, wordmap.NO_GROUP)
     keys = list(groups)
-    _check_count(len(keys))
+    wordmap.check_count(len(keys))
+    if heatmap:
+        keys.sort(key=groups.__getitem__)
+        with plain_style:
+            wv.plot_similarity(keys, title=title, font=font, path=output)
+        if as_json:
+            cosines = [wv.cosine_similarities(wv[key], wv[keys]).tolist() for key in keys]
+            querying.print_json({"words": keys, "cosines": cosines})
+        return
     if len(keys) < 2:
         raise BadValue("a map needs at least 2 words; give more, or add neighbours with --topn")
 
-    points, shares = wordmap.project(wv[keys])
-    wordmap.draw(
-        output,
-        points,
-        shares,
-        labels=list(map(querying.shown, keys)),
-        groups=list(groups.values()),
-        arrows=[wordmap.Arrow(keys.index(a), keys.index(b), dashed) for a, b, dashed in links],
-        title=querying.shown(title),
-        font=font,
-    )
+    colours = list(groups.values())
+    if clusters:
+        colours = kmeans.clusters(wv[keys].__getitem__, len(keys), clusters, seed=1).tolist()
+    arrows = [wordmap.Arrow(keys.index(a), keys.index(b), dashed) for a, b, dashed in links]
+    points, _, shares = projection = wordmap.project(wv[keys], method)
+    with plain_style:
+        axes = wordmap.draw(
+            projection, keys=keys, groups=colours, arrows=arrows, title=title, font=font
+        )
+        pictures.finish(axes, output)
     if as_json:
         places = zip(keys, points.tolist(), strict=True)
         querying.print_json(
             {
                 "points": [{"word": key, "x": x, "y": y} for key, (x, y) in places],
                 "arrows": [{"from": a, "to": b, "predicted": found} for a, b, found in links],
-                "explained_variance": shares.tolist(),
+                "explained_variance": None if shares is None else shares.tolist(),
             }
-        )
-
-
-def _check_count(words: int) -> None:
-    if words > MAX_WORDS:
-        raise BadValue(
-            f"a map holds at most {MAX_WORDS} words, and this has {words:,} or more; "
-            "give fewer words or a lower --topn"
         )

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from wordvec.base.display import shown as shown
+
 if TYPE_CHECKING:
     from wordvec.base.keys import Key
     from wordvec.vectors import KeyedVectors
@@ -21,9 +23,6 @@ method = click.option(
     show_default=True,
     help="Whether an analogy's three cosines are added or multiplied.",
 )
-
-# What would steer a terminal, or cannot stand in UTF-8 or XML.
-_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def column_list(value: str) -> list[int | str]:
@@ -99,11 +98,6 @@ def answers(
     a, b, c = question
     search = wv.most_similar_cosmul if method == "3cosmul" else wv.most_similar
     return list(search(positive=[b, c], negative=[a], topn=count))
-
-
-def shown(key: object) -> str:
-    """The key as text, with control characters and undecoded bytes as backslash escapes."""
-    return _UNSHOWABLE.sub(lambda found: ascii(found[0])[1:-1], str(key))
 
 
 def print_json(value: object) -> None:

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks
+from wordvec.base.display import Cells
 from wordvec.base.keys import Key
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, proportion_interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
+from wordvec.evaluate.reports import Report, bounds, figure, scope
 from wordvec.evaluate.solver import METHODS, NO_ANSWER, solve
 from wordvec.evaluate.testsets import Columns, Section, read_questions
 from wordvec.io.paths import StrPath
@@ -23,7 +25,18 @@ _METHOD_OF = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}
 
 @dataclass(frozen=True, kw_only=True)
 class AnalogyScore:
-    """`accuracy` is correct / covered. It and its 95% `interval` are None if none is covered."""
+    """The score of one section, or of all.
+
+    Attributes
+    ----------
+    name : str
+    accuracy : float or None
+        correct / covered, or None if no question is covered.
+    interval : (float, float) or None
+        Its 95% interval.
+    correct, covered, total : int
+        The questions answered right, those with four known words, and all.
+    """
 
     name: str
     accuracy: float | None
@@ -33,9 +46,20 @@ class AnalogyScore:
     total: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class AnalogyReport:
-    """`words` is how many words were searched: the vocabulary, up to `restrict_vocab`."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class AnalogyReport(Report):
+    """Scores on a set of analogy questions. It prints as a table.
+
+    Attributes
+    ----------
+    overall : AnalogyScore
+    sections : tuple of AnalogyScore
+    method : {"3cosadd", "3cosmul"}
+    words : int
+        How many words were searched: the vocabulary, up to `restrict_vocab`.
+    restrict_vocab : int or None
+    case_insensitive : bool
+    """
 
     overall: AnalogyScore
     sections: tuple[AnalogyScore, ...]
@@ -43,6 +67,14 @@ class AnalogyReport:
     words: int
     restrict_vocab: int | None
     case_insensitive: bool
+
+    def _table(self) -> tuple[str, Cells]:
+        rows = [
+            [s.name, figure(s.accuracy, ".1%"), bounds(s.interval, ".1%"), f"{s.covered}/{s.total}"]
+            for s in (*self.sections, self.overall)
+        ]
+        caption = f"Analogies by {self.method} {scope(self.words, self.case_insensitive)}"
+        return caption, [["section", "accuracy", "95% interval", "covered"], *rows]
 
 
 def evaluate_analogies(
@@ -92,7 +124,7 @@ def evaluate_analogies(
     1.0
     """
     checks.choice("method", method, METHODS)
-    lexicon = Lexicon(*arrays_of(wv), restrict_vocab, case_insensitive)
+    lexicon = Lexicon(*arrays_of(wv, restrict_vocab), restrict_vocab, case_insensitive)
     path = locate(analogies, "analogies", progress=progress)
     sections = read_questions(path, encoding, errors=errors, columns=columns, known=lexicon.knows)
     lexicon.warn_if_few([each for section in sections for each in section.questions], analogies)

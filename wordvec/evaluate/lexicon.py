@@ -12,6 +12,7 @@ from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.base.rows import Matrix
 from wordvec.errors import BadType, BadValue, warn
+from wordvec.search import cosine
 
 RESTRICT_VOCAB = 300_000
 UNKNOWN = -1
@@ -25,7 +26,11 @@ class Vectors(Protocol):
     def vectors(self) -> NDArray[Any]: ...
 
 
-def arrays_of(wv: Vectors) -> tuple[Any, NDArray[Any]]:
+def arrays_of(wv: Vectors, restrict_vocab: int | None) -> tuple[Any, NDArray[Any]]:
+    """The keys and their matrix. A storage decodes or composes only the rows that will be used."""
+    if storage := getattr(wv, "storage", None):
+        stop = None if restrict_vocab is None else checks.integer("restrict_vocab", restrict_vocab)
+        return wv.index_to_key[:stop], storage.take(slice(stop))
     if not (hasattr(wv, "index_to_key") and hasattr(wv, "vectors")):
         raise BadType(
             f"expected word vectors, not {type(wv).__name__}; "
@@ -85,11 +90,10 @@ class Lexicon:
     def unit_vectors(self, rows: slice | NDArray[np.intp]) -> Matrix:
         """Those rows at length 1. A zero vector stays zero, so its cosines are 0."""
         vectors = self.vectors[rows]
-        lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors, dtype=np.float64))
-        if not np.isfinite(lengths).all():
-            row = np.arange(len(self.keys))[rows][np.isfinite(lengths).argmin()]
+        if not (finite := np.isfinite(vectors).all(axis=1)).all():
+            row = np.arange(len(self.keys))[rows][finite.argmin()]
             raise BadValue(
                 f"the vector of {self.keys[row]!r} holds NaN or infinity; "
                 "remove it, or train again with a lower learning rate"
             )
-        return (vectors / np.where(lengths > 0, lengths, 1)[:, None]).astype(np.float32)
+        return cosine.unit(vectors).astype(np.float32, copy=False)

@@ -7,20 +7,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.display import Cells
 from wordvec.base.keys import Key
 from wordvec.errors import BadValue
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.intervals import Interval, correlation_interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
+from wordvec.evaluate.reports import Report, bounds, figure, scope
 from wordvec.evaluate.testsets import Columns, Pair, read_pairs
 from wordvec.io.paths import StrPath
 
 STEP_PAIRS = 8192
 
 
-@dataclass(frozen=True, kw_only=True)
-class PairReport:
-    """Correlations over the covered pairs, with 95% intervals; None where they are undefined."""
+@dataclass(frozen=True, kw_only=True, repr=False)
+class PairReport(Report):
+    """Correlations of cosines with ratings, over the covered pairs. It prints as a table.
+
+    Attributes
+    ----------
+    spearman, pearson : float or None
+        None where they are undefined.
+    spearman_interval, pearson_interval : (float, float) or None
+        Their 95% intervals.
+    covered, total : int
+        The pairs with two known words, and all.
+    words : int
+        How many words were searched: the vocabulary, up to `restrict_vocab`.
+    restrict_vocab : int or None
+    case_insensitive : bool
+    """
 
     spearman: float | None
     spearman_interval: Interval | None
@@ -31,6 +47,19 @@ class PairReport:
     words: int
     restrict_vocab: int | None
     case_insensitive: bool
+
+    def _table(self) -> tuple[str, Cells]:
+        covered = f"{self.covered}/{self.total}"
+        return f"Word pairs {scope(self.words, self.case_insensitive)}", [
+            ["", "correlation", "95% interval", "covered"],
+            [
+                "Spearman",
+                figure(self.spearman, ".3f"),
+                bounds(self.spearman_interval, ".3f"),
+                covered,
+            ],
+            ["Pearson", figure(self.pearson, ".3f"), bounds(self.pearson_interval, ".3f"), covered],
+        ]
 
 
 def evaluate_pairs(
@@ -80,7 +109,7 @@ def evaluate_pairs(
     """
     from scipy import stats
 
-    lexicon = Lexicon(*arrays_of(wv), restrict_vocab, case_insensitive)
+    lexicon = Lexicon(*arrays_of(wv, restrict_vocab), restrict_vocab, case_insensitive)
     path = locate(pairs, "pairs", progress=progress)
     rated = read_pairs(
         path, encoding, delimiter, errors=errors, columns=columns, known=lexicon.knows

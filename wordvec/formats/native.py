@@ -1,6 +1,6 @@
 """The arrays that hold vectors in a native file, whether alone or as part of a model.
 
-vectors      [rows, size] floats
+vectors      [rows, size] floats; or, in version 2, the arrays of codes.py
 key_bytes    the keys, packed as wordvec.base.keys describes
 key_offsets  int64 [rows + 1]
 key_index    uint64 [rows], ascending: CRC-32 of a key's bytes << 32 | its row
@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from wordvec.base.keys import INTEGER_MARK, Key, decode_key, encode_key, pack_keys, unpack_keys
 from wordvec.errors import file_errors
+from wordvec.formats.codes import Codes
 from wordvec.io import container
 from wordvec.io.paths import StrPath
 
@@ -96,12 +97,18 @@ def key_arrays(keys: PackedKeys, counts: NDArray[np.int64] | None) -> dict[str, 
     return arrays if counts is None else {**arrays, "counts": counts}
 
 
+def version_for(arrays: Mapping[str, NDArray[Any]]) -> int:
+    """The oldest version of KIND that holds these arrays."""
+    return 2 if "codes" in arrays else 1
+
+
 def from_arrays(
     arrays: Mapping[str, NDArray[Any]], source: str
-) -> tuple[PackedKeys, NDArray[Any], NDArray[np.int64] | None]:
-    """Check what can be checked without reading the arrays through."""
+) -> tuple[PackedKeys, Any, NDArray[np.int64] | None]:
+    """Check what can be checked without reading through. The vectors are an array or Codes."""
     with container.damage_errors(source):
-        vectors, counts = arrays["vectors"], arrays.get("counts")
+        vectors = arrays["vectors"] if "vectors" in arrays else Codes.from_arrays(arrays)
+        counts = arrays.get("counts")
         keys = PackedKeys(arrays["key_bytes"], arrays["key_offsets"], arrays["key_index"], source)
         rows, _ = vectors.shape
         expected: list[tuple[NDArray[Any], type, int]] = [

@@ -201,7 +201,7 @@ def write_vectors(
 
 def write_native(path: StrPath, arrays: Mapping[str, NDArray[Any]]) -> None:
     if plain_name(path) == Path(path):
-        container.save(path, native.KIND, {}, arrays)
+        container.save(path, native.KIND, {}, arrays, native.version_for(arrays))
         return
     with (
         open_output(path) as file,

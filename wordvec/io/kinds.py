@@ -14,6 +14,6 @@ VERSIONS = {
     "phrases": 1,
     "tfidf": 1,
     "vector-index": 1,
-    "vectors": 1,
+    "vectors": 2,
     "word2vec": 2,
 }

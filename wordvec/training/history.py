@@ -3,19 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from wordvec.base import checks
-from wordvec.base.extras import require
 from wordvec.errors import BadValue
-from wordvec.io.atomic import atomic_path, check_writable
-from wordvec.io.paths import StrPath, given_path
+from wordvec.io.paths import StrPath
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-PLOT_ENDINGS = (".png", ".svg", ".pdf")
 
 
 @dataclass(frozen=True)
@@ -48,20 +42,18 @@ def has_stalled(epochs: Sequence[Epoch], patience: int, tol: float) -> bool:
 
 def check_plot(path: StrPath) -> None:
     """Raise now what plot_loss would raise after the training."""
-    checks.choice(
-        f"the file extension of {path}", Path(given_path(path)).suffix.lower(), PLOT_ENDINGS
-    )
-    require("matplotlib", "plot")
-    check_writable(path)
+    from wordvec.evaluate import pictures  # slow to import, and rarely needed
+
+    pictures.check_path(path)
 
 
-def plot_loss(history: Sequence[Epoch], path: StrPath | None) -> "Figure":
+def plot_loss(history: Sequence[Epoch], path: StrPath | None, ax: Any = None) -> "Figure":
+    from wordvec.evaluate import pictures
+
     if not history:
         raise BadValue("the model has finished no epoch, so there is no loss to plot; train it")
-    if path is not None:
-        check_plot(path)
-    figure = require("matplotlib.figure", "plot").Figure(figsize=(6.4, 4), layout="constrained")
-    axes = figure.subplots()
+    pictures.check_path(path)
+    axes = pictures.axes_for(ax, 6.4, 4)
     curves = {
         "training": [(record.epoch, record.loss) for record in history],
         "held out": [(r.epoch, r.held_out_loss) for r in history if r.held_out_loss is not None],
@@ -73,7 +65,4 @@ def plot_loss(history: Sequence[Epoch], path: StrPath | None) -> "Figure":
     axes.locator_params(axis="x", integer=True, min_n_ticks=1)
     axes.grid(alpha=0.3)
     axes.legend()
-    if path is not None:
-        with atomic_path(path) as scratch:
-            figure.savefig(scratch, dpi=150)
-    return figure
+    return pictures.finish(axes, path)

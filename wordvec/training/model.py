@@ -304,9 +304,17 @@ class Model(ABC, Generic[S, W]):
         self._origin = info["run"]["origin"] if "run" in info else None
         self.wv = KeyedVectors.from_parts(*files.from_arrays(stored.arrays))
 
-    def plot_loss(self, path: StrPath | None = None) -> "Figure":
-        """Draw the loss of each epoch, and write it to a .png, .svg or .pdf `path` if given."""
-        return plot_loss(self.history, path)
+    def plot_loss(self, path: StrPath | None = None, *, ax: Any = None) -> "Figure":
+        """Draw the loss of each epoch. The figure shows inline in Jupyter.
+
+        Parameters
+        ----------
+        path : str or Path, optional
+            Also write it, as .png, .svg or .pdf.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default, in a new figure.
+        """
+        return plot_loss(self.history, path, ax)
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))

@@ -17,6 +17,7 @@ from wordvec.io.guards import check_outputs
 from wordvec.io.paths import StrPath, given_path
 from wordvec.vectors import subword_files
 from wordvec.vectors.lookup import Keyed, Parts
+from wordvec.vectors.quantized_storage import storage_of
 from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
@@ -25,7 +26,7 @@ def load(path: StrPath, **options: Any) -> Parts:
     if parts := subword_files.load(path, **options):
         return parts
     found = read_vectors(path, **options)
-    return Vocabulary(found.keys, found.counts, found.rows), DenseStorage.of(found.vectors)
+    return Vocabulary(found.keys, found.counts, found.rows), storage_of(found.vectors)
 
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]], source: str = "the file") -> Parts:
@@ -33,7 +34,7 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], source: str = "the file") ->
     if subword_files.has_subwords(arrays):
         return subword_files.from_arrays(arrays, source)
     keys, vectors, counts = native.from_arrays(arrays, source)
-    return Vocabulary(keys, counts), DenseStorage.of(vectors)
+    return Vocabulary(keys, counts), storage_of(vectors)
 
 
 def to_arrays(wv: Keyed) -> dict[str, NDArray[Any]]:
@@ -62,6 +63,7 @@ def save(wv: Keyed, path: StrPath, kind: str | None, dtype: DTypeLike | None, ba
             if dtype is None or float_type(dtype) == np.float32:
                 return container.save(path, subword_files.KIND, {}, arrays)
             subword_files.warn_of_lost_ngrams(dtype)
+        if dtype is not None and "vectors" not in arrays:
             arrays = {name: arrays[name] for name in arrays.keys() - wv.storage.arrays().keys()}
             arrays["vectors"] = wv.storage.view
         if dtype is not None:

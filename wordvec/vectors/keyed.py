@@ -17,23 +17,43 @@ from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 from wordvec.search.cosine import Floats
 from wordvec.transport.distance import word_movers_distance
-from wordvec.vectors import editing, files, index, lookup
+from wordvec.vectors import editing, exploring, files, index, lookup, recommending
 from wordvec.vectors.alignment import Alignment, align
 from wordvec.vectors.candidates import Candidates
 from wordvec.vectors.embedding import EmbeddingMatrix, embedding_matrix
+from wordvec.vectors.quantized_storage import QuantizedStorage, quantize
 from wordvec.vectors.ranking import Neighbours, Search
 from wordvec.vectors.storage import DenseStorage, Storage
 from wordvec.vectors.unknown import NoWords, UnknownWord, missing_attribute
 from wordvec.vectors.vocabulary import Counts, Vocabulary
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _CLASSES: dict[type[Storage], Any] = {}  # the subclass for each storage that has its own
 
 
 class KeyedVectors:
-    """Vectors by key, with gensim's methods. A key is a string or an integer."""
+    """Vectors by key, with gensim's methods. A key is a string or an integer.
+
+    Parameters
+    ----------
+    vector_size : int
+        Size of the vectors. There are no keys until some are added.
+    count : int, default 0
+        Reserve room for so many keys.
+    dtype : data type, default numpy.float32
+        float16, float32 or float64.
+
+    Examples
+    --------
+    >>> wv = KeyedVectors(2)
+    >>> wv.add_vectors(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+    >>> wv.doesnt_match(["cat", "dog", "car"])
+    'car'
+    """
 
     def __init__(self, vector_size: int, count: int = 0, dtype: DTypeLike = np.float32) -> None:
-        """Start empty. `count` reserves room for that many keys."""
         shape = checks.integer("count", count, 0), checks.integer("vector_size", vector_size, 0)
         self.vocabulary = Vocabulary()
         self.storage: Storage = DenseStorage.of(np.zeros(shape, float_type(dtype)))
@@ -57,7 +77,17 @@ class KeyedVectors:
     def from_arrays(
         cls, keys: Iterable[Key], vectors: ArrayLike, counts: Counts | None = None
     ) -> Self:
-        """Wrap distinct keys and their rows, without a copy."""
+        """Wrap distinct keys and their rows, without a copy.
+
+        Parameters
+        ----------
+        keys : iterable of str or int
+            One for each row.
+        vectors : array of shape (keys, vector_size)
+            Copied only if it is not of floats.
+        counts : array of int, optional
+            How often each key occurred.
+        """
         return cls.from_parts(Vocabulary(keys, counts), DenseStorage.of(vectors))
 
     def __copy__(self) -> Self:
@@ -81,7 +111,8 @@ class KeyedVectors:
             raise missing_attribute(name)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys>"
+        bits = f", {self.storage.bits} bits" if isinstance(self.storage, QuantizedStorage) else ""
+        return f"{type(self).__name__}<vector_size={self.vector_size}, {len(self)} keys{bits}>"
 
     @property
     def vectors(self) -> Floats:
@@ -94,6 +125,7 @@ class KeyedVectors:
 
     @property
     def vector_size(self) -> int:
+        """How many numbers a vector has."""
         return self.storage.size
 
     @property
@@ -120,7 +152,13 @@ class KeyedVectors:
         return self.storage.norms()
 
     def fill_norms(self, force: bool = False) -> None:
-        """Measure the vectors now, rather than at the first query; with `force`, afresh."""
+        """Measure the vectors now, rather than at the first query; with `force`, afresh.
+
+        Parameters
+        ----------
+        force : bool, default False
+            Give True after editing `vectors` in place.
+        """
         if force:
             self.storage.changed()
         self.storage.norms()
@@ -135,11 +173,25 @@ class KeyedVectors:
         return self.has_index_for(key) or (is_key(key) and self.storage.compose(key) is not None)
 
     def has_index_for(self, key: Key) -> bool:
-        """Whether the key has a row."""
+        """Whether the key has a row.
+
+        Parameters
+        ----------
+        key : str or int
+            The key.
+        """
         return self.vocabulary.find(key) is not None
 
     def get_index(self, key: Key, default: int | None = None) -> int:
-        """The row of a key. An unknown one gives `default` or, without that, a KeyError."""
+        """The row of a key. An unknown one gives `default` or, without that, a KeyError.
+
+        Parameters
+        ----------
+        key : str or int
+            The key.
+        default : int, optional
+            What to give for an unknown key.
+        """
         row = self.vocabulary.find(key)
         if row is not None:
             return row
@@ -148,7 +200,15 @@ class KeyedVectors:
         return default
 
     def get_vector(self, key: Key, norm: bool = False) -> Floats:
-        """A key's vector, read-only; with `norm`, at length 1. Every query gets its own here."""
+        """A key's vector, read-only; with `norm`, at length 1. Every query gets its own here.
+
+        Parameters
+        ----------
+        key : str or int
+            Among words, an integer is a row number; where keys are ids, it never is.
+        norm : bool, default False
+            Scale it to length 1.
+        """
         row = self.vocabulary.find(key)
         vector = self.storage.compose(plain_key(key)) if row is None else self.storage.take(row)
         if vector is None:
@@ -170,13 +230,31 @@ class KeyedVectors:
         return cosine.unit(self.storage.view)
 
     def get_vecattr(self, key: Key, attr: str) -> int:
-        """A key's "count". Where none was stored it is, as in gensim, the rank from the end."""
+        """A key's "count". Where none was stored it is, as in gensim, the rank from the end.
+
+        Parameters
+        ----------
+        key : str or int
+            The key.
+        attr : str
+            Must be "count".
+        """
         editing.check_attribute(attr)
         row, counts = self.get_index(key), self.vocabulary.counts
         return len(self) - row if counts is None else int(counts[row])
 
     def set_vecattr(self, key: Key, attr: str, val: int) -> None:
-        """Set a key's "count"."""
+        """Set a key's "count".
+
+        Parameters
+        ----------
+        key : str or int
+            The key.
+        attr : str
+            Must be "count".
+        val : int
+            The count.
+        """
         editing.check_attribute(attr)
         row, count = self.get_index(key), checks.integer("a count", val, 0, 2**63 - 1)
         self.vocabulary.set_counts(row, count)
@@ -191,11 +269,30 @@ class KeyedVectors:
         """Add keys with their vectors. A known key keeps its vector, unless `replace`.
 
         `extras` may give the keys' counts, as {"count": [...]}.
+
+        Parameters
+        ----------
+        keys : list of str or int
+            The keys.
+        weights : array of shape (keys, vector_size)
+            Their vectors.
+        extras : dict, optional
+            Their counts.
+        replace : bool, default False
+            Overwrite the vectors of known keys.
         """
         editing.add(self, keys, weights, extras, replace)
 
     def add_vector(self, key: Key, vector: ArrayLike) -> int:
-        """Add one key, and return its row. A known key keeps its vector."""
+        """Add one key, and return its row. A known key keeps its vector.
+
+        Parameters
+        ----------
+        key : str or int
+            The key.
+        vector : array of shape (vector_size,)
+            Its vector.
+        """
         self.add_vectors([key], lookup.checked_vectors(vector, self.vector_size, 1)[None])
         return self.get_index(key)
 
@@ -212,6 +309,15 @@ class KeyedVectors:
         """A copy with only those of `keys` that are known, in their order, and their counts.
 
         Without `allow_inference`, keys whose vectors would be composed are left out too.
+
+        Parameters
+        ----------
+        keys : iterable of keys
+            What to keep.
+        allow_inference : bool, default True
+            Compose the vectors of unknown words, where there are subwords.
+        copy_vecattrs : bool, default False
+            Ignored: counts are always copied.
         """
         return self.from_parts(*lookup.subset(self, key_list("keys", keys), allow_inference))
 
@@ -289,7 +395,27 @@ class KeyedVectors:
         datatype: DTypeLike = np.float32,
         no_header: bool = False,
     ) -> Self:
-        """load(), by gensim's name. `fvocab` is a file of counts. `binary` is never needed."""
+        """load(), by gensim's name. `fvocab` is a file of counts. `binary` is never needed.
+
+        Parameters
+        ----------
+        fname : str or Path
+            Any vector file.
+        fvocab : str or Path, optional
+            Lines of a word and its count.
+        binary : bool, default False
+            Ignored: the content tells.
+        encoding : str, default "utf8"
+            The encoding of the keys.
+        unicode_errors : str, default "surrogateescape"
+            What to do with keys that do not decode, as in `open`.
+        limit : int, optional
+            Read only so many rows.
+        datatype : data type, default numpy.float32
+            The type of the numbers.
+        no_header : bool, default False
+            The first line is a row. This is usually detected.
+        """
         text = {"encoding": encoding, "errors": unicode_errors, "header": 0 if no_header else None}
         vocabulary, storage = files.load(fname, **text, limit=limit or None, dtype=datatype)
         if fvocab is not None:
@@ -330,7 +456,21 @@ class KeyedVectors:
         write_header: bool = True,
         prefix: str = "",
     ) -> None:
-        """Write a word2vec file, most frequent key first, and its counts to `fvocab` if given."""
+        """Write a word2vec file, most frequent key first, and its counts to `fvocab` if given.
+
+        Parameters
+        ----------
+        fname : str or Path
+            The file, which its ending may compress.
+        fvocab : str or Path, optional
+            A file for the counts.
+        binary : bool, default False
+            Write the numbers as bytes rather than as text.
+        write_header : bool, default True
+            Begin with the number of rows and their size.
+        prefix : str, default ""
+            Put before each key.
+        """
         files.save_by_frequency(self, fname, fvocab, binary, write_header, prefix)
 
     def to_gensim(self) -> Any:
@@ -339,7 +479,13 @@ class KeyedVectors:
 
     @classmethod
     def from_gensim(cls, vectors: Any) -> Self:
-        """A copy of gensim's KeyedVectors, or of a gensim model's `wv`."""
+        """A copy of gensim's KeyedVectors, or of a gensim model's `wv`.
+
+        Parameters
+        ----------
+        vectors : gensim's KeyedVectors, or a model
+            What to copy, with its counts.
+        """
         return cls.from_parts(*files.from_gensim(vectors))
 
     def get_mean_vector(
@@ -353,6 +499,19 @@ class KeyedVectors:
         """The weighted mean for some keys or vectors; zeros if no key is known.
 
         `pre_normalize` scales each key's vector to length 1, and `post_normalize` the result.
+
+        Parameters
+        ----------
+        keys : list of keys or vectors
+            What to average.
+        weights : list of float, optional
+            One for each; by default equal.
+        pre_normalize : bool, default True
+            Scale the keys' vectors first.
+        post_normalize : bool, default False
+            Scale the mean.
+        ignore_missing : bool, default True
+            Skip unknown keys, rather than raise KeyError.
         """
         terms = key_list("keys", keys)
         mean = lookup.mean_vector(self, terms, weights, pre_normalize, ignore_missing)
@@ -360,20 +519,46 @@ class KeyedVectors:
 
     @staticmethod
     def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Floats:
-        """The cosine of one vector with each row of a matrix."""
+        """The cosine of one vector with each row of a matrix.
+
+        Parameters
+        ----------
+        vector_1 : array of shape (size,)
+            The vector.
+        vectors_all : array of shape (rows, size)
+            The matrix.
+        """
         rows = cosine.widened(vectors_all)
         return cosine.cosines(rows, cosine.row_norms(rows), cosine.unit(vector_1))
 
     def similarity(self, w1: Key, w2: Key) -> float:
-        """The cosine between two keys: a float that, as gensim's, has NumPy's methods."""
+        """The cosine between two keys: a float that, as gensim's, has NumPy's methods.
+
+        Parameters
+        ----------
+        w1, w2 : str or int
+            The two keys.
+        """
         return np.float64(self.get_vector(w1, True) @ self.get_vector(w2, True))
 
     def distance(self, w1: Key, w2: Key) -> float:
-        """One minus the cosine between two keys."""
+        """One minus the cosine between two keys.
+
+        Parameters
+        ----------
+        w1, w2 : str or int
+            The two keys.
+        """
         return 1 - self.similarity(w1, w2)
 
     def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
-        """The cosine between the means of two lists of keys. Unknown keys are left out."""
+        """The cosine between the means of two lists of keys. Unknown keys are left out.
+
+        Parameters
+        ----------
+        ws1, ws2 : list of keys
+            The two lists.
+        """
         sides = key_list("ws1", ws1), key_list("ws2", ws2)
         if not all(sides):
             raise NoWords("one of the two lists is empty; give at least one key in each")
@@ -397,20 +582,42 @@ class KeyedVectors:
         return word_movers_distance(partial(lookup.vectors_of, self), document1, document2, norm)
 
     def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Floats:
-        """The cosine distance to each of `other_words` or, without them, to every key."""
+        """The cosine distance to each of `other_words` or, without them, to every key.
+
+        Parameters
+        ----------
+        word_or_vector : key or vector
+            Where to measure from.
+        other_words : list of keys, optional
+            Where to measure to.
+        """
         query = cosine.unit(lookup.vector_of(self, word_or_vector))
         if others := key_list("other_words", () if other_words is None else other_words):
             return 1 - self.cosine_similarities(query, self[others])
         return 1 - self.storage.cosines(query, slice(len(self)))
 
     def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Any:
-        """The one of `keys_list` that is nearest to `key1`."""
+        """The one of `keys_list` that is nearest to `key1`.
+
+        Parameters
+        ----------
+        key1 : str or int
+            The query.
+        keys_list : list of keys
+            The choices.
+        """
         if not (keys := key_list("keys_list", keys_list)):
             raise BadValue("keys_list is empty; give at least one key to choose from")
         return keys[int(self.distances(key1, keys).argmin())]
 
     def closer_than(self, key1: Key, key2: Key) -> list[Any]:
-        """The keys that are nearer to `key1` than `key2` is."""
+        """The keys that are nearer to `key1` than `key2` is.
+
+        Parameters
+        ----------
+        key1, key2 : str or int
+            The two keys.
+        """
         own, other = self.vocabulary.find(key1), self.vocabulary.find(key2)
         distances = self.distances(key1)
         bound = self.distance(key1, key2) if other is None else distances[other]
@@ -418,17 +625,37 @@ class KeyedVectors:
         return [self.vocabulary[row] for row in rows if row != own]
 
     def rank(self, key1: Key, key2: Key) -> int:
-        """The place of `key2` among the neighbours of `key1`, from 1."""
+        """The place of `key2` among the neighbours of `key1`, from 1.
+
+        Parameters
+        ----------
+        key1, key2 : str or int
+            The two keys.
+        """
         return len(self.closer_than(key1, key2)) + 1
 
     def rank_by_centrality(
         self, words: Iterable[Key], use_norm: bool = True
     ) -> list[tuple[float, Any]]:
-        """(score, key) for each known key, from the nearest to their mean to the furthest."""
+        """(score, key) for each known key, from the nearest to their mean to the furthest.
+
+        Parameters
+        ----------
+        words : list of keys
+            What to rank.
+        use_norm : bool, default True
+            Scale the vectors to length 1 first.
+        """
         return lookup.by_centrality(self, words, use_norm)
 
     def doesnt_match(self, words: Iterable[Key]) -> Any:
-        """The key that is furthest from the mean of them all. Unknown keys are left out."""
+        """The key that is furthest from the mean of them all. Unknown keys are left out.
+
+        Parameters
+        ----------
+        words : list of keys
+            The choices.
+        """
         return self.rank_by_centrality(words)[-1][1]
 
     def most_similar(
@@ -448,6 +675,28 @@ class KeyedVectors:
         A term is a key, a vector, or either paired with a weight; its key is never an answer.
         Only the first `restrict_vocab` rows, or the known keys among `candidates`, are searched.
         With `topn=None` the result is an array of every searched row's cosine.
+
+        Parameters
+        ----------
+        positive, negative : key, vector or list of them, optional
+            The terms to add and to subtract.
+        topn : int or None, default 10
+            How many to give. None gives an array with the score of every searched row.
+        clip_start, clip_end : int, default 0 and None
+            Search only this range of rows.
+        restrict_vocab : int, optional
+            Search only so many of the first rows.
+        indexer : VectorIndex or gensim's AnnoyIndexer, optional
+            Search approximately; see `build_index`. A search of only some rows stays exact. With
+            gensim's indexers, as in gensim, the terms' own keys are among the answers.
+        candidates : iterable of keys, optional
+            Search only the known ones of these keys. See `prepare_candidates`.
+
+        Examples
+        --------
+        >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> [(key, round(cosine, 3)) for key, cosine in wv.most_similar("cat")]
+        [('dog', 0.995), ('car', 0.0)]
         """
         search = Search(self, restrict_vocab, candidates, clip_start, clip_end, indexer)
         return search.by_sum(positive, negative, topn)
@@ -461,25 +710,67 @@ class KeyedVectors:
         *,
         candidates: Iterable[Key] | None = None,
     ) -> Any:
-        """As most_similar, by 3CosMul: cosines, moved to [0, 1], multiply and divide."""
+        """As most_similar, by 3CosMul: cosines, moved to [0, 1], multiply and divide.
+
+        Parameters
+        ----------
+        positive, negative : key, vector or list of them, optional
+            The terms to multiply and to divide by.
+        topn : int or None, default 10
+            How many to give. None gives an array with the score of every searched row.
+        restrict_vocab : int, optional
+            Search only so many of the first rows.
+        candidates : iterable of keys, optional
+            Search only the known ones of these keys. See `prepare_candidates`.
+        """
         return Search(self, restrict_vocab, candidates).by_product(positive, negative, topn)
 
     def similar_by_key(
         self, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
-        """most_similar for one key."""
+        """most_similar for one key.
+
+        Parameters
+        ----------
+        key : str or int
+            The key.
+        topn : int or None, default 10
+            How many to give. None gives an array with the score of every searched row.
+        restrict_vocab : int, optional
+            Search only so many of the first rows.
+        """
         return self.most_similar([key], topn=topn, restrict_vocab=restrict_vocab)
 
     def similar_by_word(
         self, word: Key, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
-        """most_similar for one word."""
+        """most_similar for one word.
+
+        Parameters
+        ----------
+        word : str or int
+            The key.
+        topn : int or None, default 10
+            How many to give. None gives an array with the score of every searched row.
+        restrict_vocab : int, optional
+            Search only so many of the first rows.
+        """
         return self.similar_by_key(word, topn, restrict_vocab)
 
     def similar_by_vector(
         self, vector: ArrayLike, topn: int | None = 10, restrict_vocab: int | None = None
     ) -> Any:
-        """most_similar for one vector."""
+        """most_similar for one vector.
+
+        Parameters
+        ----------
+        vector : array of shape (vector_size,)
+            The query.
+        topn : int or None, default 10
+            How many to give. None gives an array with the score of every searched row.
+        restrict_vocab : int, optional
+            Search only so many of the first rows.
+        """
         query = lookup.checked_vectors(vector, self.vector_size, 1)
         return self.most_similar([query], topn=topn, restrict_vocab=restrict_vocab)
 
@@ -493,7 +784,23 @@ class KeyedVectors:
         indexer: Any = None,
         progress: bool = False,
     ) -> list[Neighbours]:
-        """most_similar for each of many keys or vectors, by matrix products in bounded memory."""
+        """most_similar for each of many keys or vectors, by matrix products in bounded memory.
+
+        Parameters
+        ----------
+        queries : list of keys or vectors
+            Each gets its own list of (key, cosine).
+        topn : int, default 10
+            How many to give for each.
+        restrict_vocab : int, optional
+            Search only so many of the first rows.
+        candidates : iterable of keys, optional
+            Search only the known ones of these keys. See `prepare_candidates`.
+        indexer : VectorIndex, optional
+            Search approximately; see `build_index`. A search of only some rows stays exact.
+        progress : bool, default False
+            Show a progress bar.
+        """
         search = Search(self, restrict_vocab, candidates, indexer=indexer)
         return search.batch(queries, topn, progress)
 
@@ -538,6 +845,212 @@ class KeyedVectors:
             expansion_search=expansion_search, workers=workers, progress=progress,
         )  # fmt: skip
 
+    def quantized(self, bits: int = 8, *, progress: bool = False) -> "KeyedVectors":
+        """A copy in a quarter or an eighth of the memory, which answers every query, and faster.
+
+        It is made a block at a time, saves to a native file and maps from it. `vectors` decodes the
+        whole matrix and keeps it, so avoid that on a large set. Subwords are not kept.
+
+        Parameters
+        ----------
+        bits : {8, 4}, default 8
+            For each number. The rounding changes a few of a key's neighbours; more at 4 bits.
+        progress : bool, default False
+            Show a progress bar.
+
+        Examples
+        --------
+        >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> small = wv.quantized(bits=4)
+        >>> small.most_similar("cat")[0][0]
+        'dog'
+        """
+        return KeyedVectors.from_parts(*quantize(self, bits, progress))
+
+    def recommend(
+        self,
+        histories: Iterable[Any],
+        topn: int = 10,
+        *,
+        candidates: Iterable[Key] | None = None,
+        exclude: Iterable[Any] | None = None,
+        weights: Iterable[Any] | None = None,
+        indexer: Any = None,
+        as_arrays: bool = False,
+        progress: bool = False,
+    ) -> Any:
+        """The items nearest to the mean of a history's unit vectors, but for those in it.
+
+        Unknown items are skipped. An integer is always an id, never a row number.
+
+        Parameters
+        ----------
+        histories : list of keys, or list of such lists
+            One history or many, as lists, arrays or a pandas column.
+        topn : int, default 10
+            How many items to give for each.
+        candidates : iterable of keys, optional
+            Search only the known ones of these keys. See `prepare_candidates`.
+        exclude : list of keys, or list of such lists, optional
+            Further items to leave out: of all the answers, or of each history's.
+        weights : list of float, or list of such lists, optional
+            One for each item of `histories`; by default equal. A negative one steers away.
+        indexer : VectorIndex, optional
+            Search approximately; see `build_index`. A search of only some rows stays exact.
+        as_arrays : bool, default False
+            Give (rows, scores): two arrays of `topn` columns, or as many as there are keys. Where
+            answers run out, the row is -1 and the score NaN.
+        progress : bool, default False
+            Show a progress bar.
+
+        Returns
+        -------
+        list of (key, cosine), or a list of those
+            Best first. A history without a known item gives an empty list.
+
+        Examples
+        --------
+        >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> [[key for key, _ in found] for found in wv.recommend([["cat", "yak"], []])]
+        [['dog', 'car'], []]
+        """
+        options = candidates, exclude, weights, indexer, as_arrays, progress
+        return recommending.recommend(self, histories, topn, *options)
+
+    def cluster(
+        self,
+        k: int,
+        words: Iterable[Key] | None = None,
+        *,
+        iterations: int = 30,
+        seed: int = 1,
+        progress: bool = False,
+    ) -> dict[Any, int]:
+        """Group the keys by cosine, with k-means.
+
+        Parameters
+        ----------
+        k : int
+            How many clusters. There may be fewer if many vectors are equal.
+        words : list of keys, optional
+            By default, every key.
+        iterations : int, default 30
+            The most passes over the vectors.
+        seed : int, default 1
+            Seeds the random choices.
+        progress : bool, default False
+            Show a progress bar.
+
+        Returns
+        -------
+        dict
+            Each key's cluster. They are numbered from 0, the largest first.
+
+        Examples
+        --------
+        >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> wv.cluster(2)
+        {'cat': 0, 'dog': 0, 'car': 1}
+        """
+        return exploring.cluster(self, k, words, iterations, seed, progress)
+
+    def to_frame(self, words: Iterable[Key] | None = None) -> Any:
+        """A copy of the vectors as a pandas DataFrame, indexed by key. Needs the `pandas` extra.
+
+        Parameters
+        ----------
+        words : list of keys, optional
+            By default, every key.
+        """
+        return exploring.to_frame(self, words)
+
+    def plot(
+        self,
+        words: Iterable[Key] | None = None,
+        *,
+        groups: Any = None,
+        clusters: int | None = None,
+        method: Any = "pca",
+        arrows: Iterable[Iterable[Key]] = (),
+        title: str = "",
+        font: str | None = None,
+        seed: int = 1,
+        ax: Any = None,
+        path: StrPath | None = None,
+    ) -> "Figure":
+        """Draw a 2-D map of words, whose labels do not overlap. Needs the `plot` extra.
+
+        Parameters
+        ----------
+        words : list of keys, optional
+            At most 500. By default those of `groups` and `arrows` or, without them, the first 50.
+        groups : dict or list, optional
+            Colours, with a legend: {name: words}, {word: name}, or a name for each word.
+        clusters : int, optional
+            Colour the words by so many k-means clusters.
+        method : {"pca", "tsne"} or an object with fit_transform, default "pca"
+            How the unit vectors become two numbers; UMAP is such an object. Only PCA keeps parallel
+            arrows parallel. t-SNE needs the `sklearn` extra.
+        arrows : list of pairs of keys, optional
+            Each is drawn from its first word to its second.
+        title : str, default ""
+            A heading.
+        font : str, optional
+            An installed font, for letters that matplotlib's lacks.
+        seed : int, default 1
+            Seeds the random choices.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default, in a new figure.
+        path : str or Path, optional
+            Also write the figure, as .png, .svg or .pdf.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It shows inline in Jupyter.
+
+        Examples
+        --------
+        >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> figure = wv.plot(groups={"pets": ["cat", "dog"], "other": ["car"]}, path="map.png")
+        """
+        options = groups, clusters, method, arrows, seed, path
+        return exploring.plot(self, words, *options, title=title, font=font, ax=ax)
+
+    def plot_similarity(
+        self,
+        words: Iterable[Key] | None = None,
+        others: Iterable[Key] | None = None,
+        *,
+        title: str = "",
+        font: str | None = None,
+        ax: Any = None,
+        path: StrPath | None = None,
+    ) -> "Figure":
+        """Draw a heat map of the cosines between words. Needs the `plot` extra.
+
+        Parameters
+        ----------
+        words : list of keys, optional
+            The rows, at most 100; by default, the first 20 keys.
+        others : list of keys, optional
+            The columns; by default, `words`.
+        title : str, default ""
+            A heading.
+        font : str, optional
+            An installed font, for letters that matplotlib's lacks.
+        ax : matplotlib.axes.Axes, optional
+            Where to draw; by default, in a new figure.
+        path : str or Path, optional
+            Also write the figure, as .png, .svg or .pdf.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            It shows inline in Jupyter.
+        """
+        return exploring.plot_similarity(self, words, others, path, title=title, font=font, ax=ax)
+
     def embedding_matrix(
         self,
         words: Iterable[Key] | Mapping[Key, int] | None = None,
@@ -552,6 +1065,25 @@ class KeyedVectors:
         `padding` (zeros) and `unknown` take the first free rows, unless they are None or among
         the words. A word without a vector gets the "mean" of the others, "zeros", or "random"
         numbers with their mean and spread.
+
+        Parameters
+        ----------
+        words : list of keys or dict, optional
+            A tokenizer's {word: id} keeps its ids. By default, every key.
+        padding : key or None, default "<pad>"
+            The key of a row of zeros.
+        unknown : key or None, default "<unk>"
+            The key of the row for all other words: its own vector if it has one, or else filled.
+        fill : {"mean", "zeros", "random"}, default "mean"
+            For words without a vector.
+        seed : int, default 1
+            Seeds the random choices.
+
+        Examples
+        --------
+        >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
+        >>> wv.embedding_matrix(["dog", "yak"]).key_to_index
+        {'<pad>': 0, '<unk>': 1, 'dog': 2, 'yak': 3}
         """
         chosen = self.index_to_key if words is None else words
         return embedding_matrix(self, chosen, padding, unknown, fill, seed)
@@ -563,6 +1095,19 @@ class KeyedVectors:
 
         The rotation is fitted on all shared keys, or on `anchors`: keys, or pairs of a key here
         and a key in `target`.
+
+        Parameters
+        ----------
+        target : KeyedVectors
+            Vectors of the same size.
+        anchors : list of keys, list of pairs or dict, optional
+            Fewer than `vector_size` give a warning.
+
+        Returns
+        -------
+        Alignment
+            `wv` is the rotated copy, ``vectors @ rotation``. `moved` has each shared key with the
+            cosine distance between its two vectors, largest first.
         """
         parts, moved, rotation = align(self, target, anchors)
         return Alignment(wv=self.from_parts(*parts), moved=moved, rotation=rotation)
@@ -575,11 +1120,25 @@ class KeyedVectors:
         dummy4unknown: bool = False,
         similarity_function: str = "most_similar",
     ) -> tuple[float, list[dict[str, Any]]]:
-        """The accuracy, and each section's correct and incorrect questions; the last holds all."""
-        from wordvec.evaluate import gensim_analogies  # slow to import, and rarely needed
+        """The accuracy, and each section's correct and incorrect questions; the last holds all.
+
+        Parameters
+        ----------
+        analogies : str or Path
+            A file of questions, or a public set's name.
+        restrict_vocab : int or None, default 300000
+            Only so many of the first words count as known.
+        case_insensitive : bool, default True
+            Whether words match in any letter case.
+        dummy4unknown : bool, default False
+            Count a question with an unknown word as wrong.
+        similarity_function : str, default "most_similar"
+            Or "most_similar_cosmul", for 3CosMul.
+        """
+        from wordvec.evaluate import gensim_analogies, lexicon  # slow to import, and rarely needed
 
         options = restrict_vocab, case_insensitive, dummy4unknown, similarity_function
-        return gensim_analogies(self.index_to_key, self.storage.view, analogies, *options)
+        return gensim_analogies(*lexicon.arrays_of(self, restrict_vocab), analogies, *options)
 
     def evaluate_word_pairs(
         self,
@@ -590,8 +1149,24 @@ class KeyedVectors:
         case_insensitive: bool = True,
         dummy4unknown: bool = False,
     ) -> tuple[Any, Any, float]:
-        """Pearson's and Spearman's results, and the percentage of pairs with an unknown word."""
-        from wordvec.evaluate import gensim_pairs
+        """Pearson's and Spearman's results, and the percentage of pairs with an unknown word.
+
+        Parameters
+        ----------
+        pairs : str or Path
+            A file of rated pairs, or a public set's name.
+        delimiter : str, optional
+            What stands between the columns. Detected by default.
+        encoding : str, default "utf8"
+            The file's encoding.
+        restrict_vocab : int or None, default 300000
+            Only so many of the first words count as known.
+        case_insensitive : bool, default True
+            Whether words match in any letter case.
+        dummy4unknown : bool, default False
+            Give a pair with an unknown word the cosine 0.
+        """
+        from wordvec.evaluate import gensim_pairs, lexicon
 
         options = delimiter, encoding, restrict_vocab, case_insensitive, dummy4unknown
-        return gensim_pairs(self.index_to_key, self.storage.view, pairs, *options)
+        return gensim_pairs(*lexicon.arrays_of(self, restrict_vocab), pairs, *options)

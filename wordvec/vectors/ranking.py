@@ -22,6 +22,7 @@ from wordvec.vectors.storage import Storage
 Neighbours = list[tuple[Any, float]]
 
 _QUERIES_AT_ONCE = 512
+_FEW_ROWS = 256  # that are skipped among the answers rather than taken out of the search
 _FEW_QUERIES = 4  # for which a pass each is quicker than copying tiles
 _COSMUL_EPSILON = 1e-6  # gensim's; Levy and Goldberg's is 1e-3
 
@@ -90,6 +91,15 @@ class Search:
             self.among = rows[(rows >= start) & (rows < stop)]
         indexers.check(indexer, wv)
         self._indexer = indexer if is_whole and candidates is None else None
+        self._left_out: set[int] = set()
+
+    def leave_out(self, rows: set[int]) -> None:
+        """Keep these rows from all the answers of `nearest`."""
+        if len(rows) <= _FEW_ROWS:
+            self._left_out = rows
+        else:
+            self.among = np.setdiff1d(self._all_rows(), list(rows), assume_unique=True)
+            self._prepared = self._indexer = None
 
     def by_sum(self, positive: Any, negative: Any, topn: int | None) -> Any:
         plus, minus = self._sides(positive, negative)
@@ -130,6 +140,7 @@ class Search:
         self, units: Floats, count: int, skipped: Sequence[Collection[int]]
     ) -> list[tuple[list[int], list[float]]]:
         """For each query of length 1, the best `count` rows but its `skipped`, and the cosines."""
+        skipped = [self._left_out.union(own) for own in skipped]
         wanted = min(count + max(map(len, skipped)), len(self.wv.vocabulary))
         results = []
         for own, (rows, scores) in zip(skipped, self._nearest(units, wanted), strict=True):
@@ -145,12 +156,14 @@ class Search:
             return indexers.nearest(self._indexer, self.wv, units, count)
         if len(units) <= _FEW_QUERIES:
             return [self._best(self._cosines(query), count) for query in units]
-        among = self.among
         if self._prepared is not None:
             places, scores = self._prepared.nearest(units, count, np.arange(len(self._prepared)))
             return zip(self._rows(places), scores, strict=True)
-        among = np.arange(among.start, among.stop) if isinstance(among, slice) else among
-        return zip(*self.wv.storage.nearest(units, count, among), strict=True)
+        return zip(*self.wv.storage.nearest(units, count, self._all_rows()), strict=True)
+
+    def _all_rows(self) -> Indices:
+        among = self.among
+        return np.arange(among.start, among.stop) if isinstance(among, slice) else among
 
     def _cosines(self, query: Floats) -> Floats:
         if self._prepared is not None:

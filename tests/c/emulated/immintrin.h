@@ -12,6 +12,7 @@ typedef union {
 #define HALF(a, i) (((emulated_512){.whole = (a)}).half[i])
 #define JOIN(low, high) (((emulated_512){.half = {low, high}}).whole)
 #define BOTH(op, a, b) JOIN(op(HALF(a, 0), HALF(b, 0)), op(HALF(a, 1), HALF(b, 1)))
+#define MADD_HALF(a, b) ((__m256)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #define FMA_HALF(a, b, c, i) _mm256_fmadd_ps(HALF(a, i), HALF(b, i), HALF(c, i))
 
 #undef _mm512_extractf32x8_ps
@@ -19,6 +20,7 @@ typedef union {
 #define _mm512_fmadd_ps(a, b, c) JOIN(FMA_HALF(a, b, c, 0), FMA_HALF(a, b, c, 1))
 #define _mm512_min_ps(a, b) BOTH(_mm256_min_ps, a, b)
 #define _mm512_max_ps(a, b) BOTH(_mm256_max_ps, a, b)
+#define _mm512_madd_epi16(a, b) BOTH(MADD_HALF, (__m512)(a), (__m512)(b))
 #define _mm512_sqrt_ps(a) JOIN(_mm256_sqrt_ps(HALF(a, 0)), _mm256_sqrt_ps(HALF(a, 1)))
 #define _mm512_rsqrt14_ps(a) JOIN(rough_inverse_root(HALF(a, 0)), rough_inverse_root(HALF(a, 1)))
 #define _mm512_castps512_ps256(a) HALF(a, 0)

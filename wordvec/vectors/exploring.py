@@ -1,0 +1,126 @@
+"""Looking at vectors: clusters, a data frame, and pictures."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from wordvec.base import checks, extras
+from wordvec.base.keys import Key, key_list, plain_key
+from wordvec.errors import BadValue
+from wordvec.io.paths import StrPath
+from wordvec.search import cosine, kmeans
+from wordvec.search.cosine import Floats
+from wordvec.search.histories import is_list
+from wordvec.vectors.lookup import Keyed
+
+MAP_WORDS, HEAT_MAP_WORDS = 50, 20  # the first keys, drawn when none are named
+
+
+def _keys(name: str, words: Iterable[Key]) -> list[Key]:
+    return list(map(plain_key, key_list(name, words)))
+
+
+def _matrix(wv: Keyed, keys: list[Key]) -> Floats:
+    return np.array([*map(wv.get_vector, keys)]).reshape(len(keys), wv.storage.size)
+
+
+def cluster(
+    wv: Keyed, k: int, words: Iterable[Key] | None, iterations: int, seed: int, progress: bool
+) -> dict[Any, int]:
+    keys = wv.vocabulary.keys[:] if words is None else list(dict.fromkeys(_keys("words", words)))
+    take = wv.storage.take if words is None else _matrix(wv, keys).__getitem__
+    labels = kmeans.clusters(take, len(keys), k, seed, iterations, progress)
+    return dict(zip(keys, labels.tolist(), strict=True))
+
+
+def to_frame(wv: Keyed, words: Iterable[Key] | None) -> Any:
+    pandas = extras.require("pandas", "pandas")
+    keys = wv.vocabulary.keys[:] if words is None else _keys("words", words)
+    matrix = wv.storage.take(np.arange(len(keys))) if words is None else _matrix(wv, keys)
+    try:
+        index = pandas.Index(keys, name="key")
+    except UnicodeError:  # undecoded bytes, which Arrow's strings cannot hold
+        index = pandas.Index(keys, name="key", dtype=object)
+    return pandas.DataFrame(matrix, index, copy=False)
+
+
+def _group_of_each(groups: Any, words: list[Key] | None) -> dict[Key, Any]:
+    if hasattr(groups, "to_dict") and not _is_numbered(groups, words):
+        groups = groups.to_dict()
+    if not isinstance(groups, Mapping):
+        names = key_list("groups", groups)
+        if words is None or len(names) != len(words):
+            raise BadValue(
+                f"there are {len(words or ()):,} words but {len(names):,} entries in groups",
+                "give a group for each word, or a dict of each group's words",
+            )
+        return dict(zip(words, names, strict=True))
+    if not any(map(is_list, groups.values())):
+        return dict(zip(_keys("groups", groups), groups.values(), strict=True))
+    return {key: name for name, members in groups.items() for key in _keys("a group", members)}
+
+
+def _is_numbered(series: Any, words: list[Key] | None) -> bool:
+    """Whether a pandas column runs beside the words, rather than being indexed by them."""
+    return words is not None and not any(word in series.index for word in words)
+
+
+def plot(
+    wv: Keyed,
+    words: Iterable[Key] | None,
+    groups: Any,
+    clusters: int | None,
+    method: Any,
+    arrows: Iterable[Iterable[Key]],
+    seed: int,
+    path: StrPath | None,
+    **looks: Any,
+) -> Any:
+    from wordvec.evaluate import pictures, wordmap  # slow to import, and rarely needed
+
+    pictures.check_path(path)
+    seed = checks.integer("seed", seed, 0, 2**32 - 1)
+    if isinstance(words, Mapping) and groups is None:
+        words, groups = None, words
+    if groups is not None and clusters is not None:
+        raise BadValue("groups and clusters both choose the colours", "give one of them")
+    listed = None if words is None else _keys("words", words)
+    group_of = {} if groups is None else _group_of_each(groups, listed)
+    given = key_list("arrows", arrows.items() if isinstance(arrows, Mapping) else arrows)
+    pairs = [_keys("an arrow", pair) for pair in given]
+    if odd := [pair for pair in pairs if len(pair) != 2]:
+        raise BadValue(f"an arrow must be a pair of words, not {odd[0]!r}", "give (from, to)")
+    if listed is None:
+        listed = list(group_of) if group_of or pairs else wv.vocabulary.first(MAP_WORDS)
+    keys = list(dict.fromkeys([*listed, *(key for pair in pairs for key in pair)]))
+    wordmap.check_count(len(keys))
+    if len(keys) < 2:
+        raise BadValue("a map needs at least 2 words", "give more")
+    matrix = _matrix(wv, keys)
+    names = list(dict.fromkeys(group_of[key] for key in keys if key in group_of))
+    numbers = [names.index(group_of[k]) if k in group_of else wordmap.NO_GROUP for k in keys]
+    if clusters is not None:
+        numbers = kmeans.clusters(matrix.__getitem__, len(keys), clusters, seed).tolist()
+    links = [wordmap.Arrow(keys.index(a), keys.index(b), False) for a, b in pairs]
+    projection = wordmap.project(matrix, method, seed)
+    axes = wordmap.draw(projection, keys=keys, groups=numbers, names=names, arrows=links, **looks)
+    return pictures.finish(axes, path)
+
+
+def plot_similarity(
+    wv: Keyed,
+    words: Iterable[Key] | None,
+    others: Iterable[Key] | None,
+    path: StrPath | None,
+    **looks: Any,
+) -> Any:
+    from wordvec.evaluate import heatmap, pictures
+
+    pictures.check_path(path)
+    rows = wv.vocabulary.first(HEAT_MAP_WORDS) if words is None else _keys("words", words)
+    columns = rows if others is None else _keys("others", others)
+    for side in (rows, columns):
+        heatmap.check_count(len(side))
+    cosines = cosine.unit(_matrix(wv, rows)) @ cosine.unit(_matrix(wv, columns)).T
+    return pictures.finish(heatmap.draw(cosines, rows, columns, **looks), path)

@@ -1,0 +1,125 @@
+"""Recommending items: the nearest to the weighted mean of a history's unit vectors."""
+
+from collections.abc import Iterable, Mapping
+from itertools import compress
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from wordvec.base import checks
+from wordvec.base.keys import Key
+from wordvec.base.progress import progress_bar
+from wordvec.errors import BadType, BadValue, warn
+from wordvec.search import cosine
+from wordvec.search.cosine import Floats
+from wordvec.search.histories import is_list, item_lists
+from wordvec.vectors.lookup import Keyed, vectors_of
+from wordvec.vectors.ranking import Search, query_blocks
+
+NO_ROW = -1
+
+
+def recommend(
+    wv: Keyed,
+    histories: Iterable[Any],
+    topn: int,
+    candidates: Iterable[Key] | None,
+    exclude: Iterable[Any] | None,
+    weights: Iterable[Any] | None,
+    indexer: Any,
+    as_arrays: bool,
+    progress: bool,
+) -> Any:
+    count = min(checks.integer("topn", topn, 0), len(wv.vocabulary))
+    lists, many = item_lists("histories", histories)
+    factors = _weights(weights, lists, many)
+    shared, each = _exclusions(wv, exclude, len(lists))
+    skipped = [_rows(wv, items) | more for items, more in zip(lists, each, strict=True)]
+    if not any(skipped):
+        _warn_of_other_type(wv, lists)
+    search = Search(wv, None, candidates, indexer=indexer)
+    search.leave_out(shared)
+    found: list[tuple[list[int], list[float]]] = [([], []) for _ in lists]
+    with progress_bar(progress, "Recommending", len(lists), "histories") as bar:
+        for block in query_blocks([count + len(rows) for rows in skipped]):
+            units = cosine.unit([_direction(wv, lists[at], factors[at]) for at in block])
+            usable = units.any(axis=1)
+            if asked := list(compress(block, usable)):
+                answers = search.nearest(units[usable], count, [skipped[at] for at in asked])
+                for at, answer in zip(asked, answers, strict=True):
+                    found[at] = answer
+            bar.update(len(block))
+    if not as_arrays:
+        return [search.named(*pair) for pair in found] if many else search.named(*found[0])
+    rows = np.full((len(found), count), NO_ROW, np.intp)
+    scores = np.full(rows.shape, np.nan, np.float32)
+    for at, (best, cosines) in enumerate(found):
+        rows[at, : len(best)], scores[at, : len(best)] = best, cosines
+    return (rows, scores) if many else (rows[0], scores[0])
+
+
+def _rows(wv: Keyed, items: list[Key]) -> set[int]:
+    return {row for row in map(wv.vocabulary.row, items) if row is not None}
+
+
+def _direction(wv: Keyed, items: list[Key], weights: Floats) -> Floats:
+    known, vectors = vectors_of(wv, items)
+    weights = weights[known] / (np.abs(weights[known]).max(initial=0) or 1)
+    return (weights @ cosine.unit(vectors)).astype(np.promote_types(vectors.dtype, np.float32))
+
+
+def _weights(weights: Iterable[Any] | None, lists: list[list[Key]], many: bool) -> list[Floats]:
+    if weights is None:
+        return [np.ones(len(items)) for items in lists]
+    if isinstance(weights, Mapping) or not is_list(weights):
+        raise BadType(
+            f"weights must be a list, not {type(weights).__name__}",
+            "give a number for each item of a history, in its order",
+        )
+    given = list(weights) if many else [weights]
+    if len(given) != len(lists):
+        raise BadValue(
+            f"there are {len(lists):,} histories but {len(given):,} weights",
+            "give a list of weights for each history",
+        )
+    checked: list[Floats] = []
+    for at, (numbers, items) in enumerate(zip(given, lists, strict=True)):
+        numbers = list(numbers) if is_list(numbers) else None
+        if numbers is None or len(numbers) != len(items) or not all(map(_is_finite, numbers)):
+            raise BadValue(
+                f"the weights of history {at} must be {len(items):,} finite numbers",
+                "give one for each of its items",
+            )
+        checked.append(np.array(numbers, np.float64))
+    return checked
+
+
+def _is_finite(number: Any) -> bool:
+    return isinstance(number, Real) and bool(np.isfinite(float(number)))
+
+
+def _exclusions(
+    wv: Keyed, exclude: Iterable[Any] | None, histories: int
+) -> tuple[set[int], list[set[int]]]:
+    """The rows left out of all answers, and of each history's."""
+    lists, many = item_lists("exclude", [] if exclude is None else exclude)
+    if not many:
+        return _rows(wv, lists[0]), [set()] * histories
+    if len(lists) != histories:
+        raise BadValue(
+            f"there are {histories:,} histories but {len(lists):,} lists in exclude",
+            "give one list of items for all, or one for each",
+        )
+    return set(), [_rows(wv, items) for items in lists]
+
+
+def _warn_of_other_type(wv: Keyed, lists: list[list[Key]]) -> None:
+    """Ids from a text file are strings, and those of a data frame integers."""
+    for item in (item for items in lists[:100] for item in items[:100]):
+        other: Key = str(item)
+        if not isinstance(item, Integral):
+            other = int(item) if item.isdecimal() and len(item) < 100 else item
+        if wv.vocabulary.row(other) is not None:
+            warn(f"no item is known, as the vectors have {other!r} for {item!r}; convert the ids")
+            return
