@@ -3,7 +3,7 @@
 from typing import Any
 
 from wordvec.fasttext import args as _args
-from wordvec.fasttext import autotune, reading, util
+from wordvec.fasttext import autotune, reading, unsupervised, util
 from wordvec.fasttext import model as FastText
 from wordvec.fasttext.model import Model, load_model
 from wordvec.subwords.hashing import spell
@@ -17,6 +17,7 @@ __all__ = [
     "load_model",
     "tokenize",
     "train_supervised",
+    "train_unsupervised",
     "util",
 ]
 
@@ -96,3 +97,59 @@ def train_supervised(*values: Any, **keywords: Any) -> Model:
     args = _args.Args(**_args.SUPERVISED | _args.default_threads() | given).checked()
     classifier, best = autotune.train(args, given)
     return Model(classifier.file(), best)
+
+
+def train_unsupervised(*values: Any, **keywords: Any) -> Model:
+    """Train subword vectors on a text file.
+
+    Parameters
+    ----------
+    input : str or Path
+        The file, which may be compressed.
+    model : {"skipgram", "cbow"}, default "skipgram"
+        How words predict their neighbours.
+    lr : float, default 0.05
+        Learning rate at the start.
+    dim : int, default 100
+        Size of the vectors.
+    ws : int, default 5
+        Words of context on each side.
+    epoch : int, default 5
+        Passes over the text.
+    minCount, minCountLabel : int, default 5 and 0
+        Leave out words, and labels, that occur less often.
+    minn, maxn : int, default 3 and 6
+        Shortest and longest character n-gram.
+    neg : int, default 5
+        Negatives for each prediction, with the loss "ns".
+    wordNgrams, lrUpdateRate : int, default 1 and 100
+        Only stored.
+    loss : {"ns", "hs", "softmax"}, default "ns"
+        The objective.
+    bucket : int, default 2,000,000
+        Rows that the n-grams are hashed into.
+    thread : int, default the usable cores less one
+        Threads.
+    t : float, default 1e-4
+        Threshold of subsampling.
+    label : str, default "__label__"
+        What labels start with. They are listed, but not trained.
+    verbose : int, default 2
+        0 is silent, 1 sums up on stderr, 2 shows progress.
+    pretrainedVectors : str or Path, optional
+        A vector file of any format to start from.
+    seed : int, default 0
+        Random seed.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("text.txt").write_text("the cat sat\\n" * 100)
+    >>> train_unsupervised("text.txt", dim=8, bucket=1000, verbose=0)["cats"].shape
+    (8,)
+    """
+    first, *others = _args.names_up_to("seed")
+    given = _args.bind([first, "model", *others], values, keywords)
+    method = given.pop("model", "skipgram")
+    args = _args.Args(**_args.default_threads() | given).checked()
+    return Model(unsupervised.train(args, method), args)

@@ -37,7 +37,7 @@ def lines_in(path: StrPath) -> Iterator[bytes]:
             yield from whole_lines(_blocks(file))
 
 
-def encoded(path: StrPath, workers: int) -> EncodedText:
+def encoded(path: StrPath, workers: int, line_end: bytes = b"\n") -> EncodedText:
     """Every line, empty ones too. `path` may be compressed, a folder, or "-"."""
     with Builder(workers, keep_empty_lines=True) as builder:
         for file in files.files_of(path):
@@ -45,9 +45,9 @@ def encoded(path: StrPath, workers: int) -> EncodedText:
             for last in files.whole_words(
                 (b.replace(b"\0", b" ") for b in _blocks(file)), WHITESPACE
             ):
-                builder.add(last, _RULES)
+                builder.add(last.replace(b"\n", line_end), _RULES)
             if not last.endswith(b"\n"):
-                builder.add(b"\n", _RULES)
+                builder.add(line_end, _RULES)
         return builder.finish(raw=True)
 
 

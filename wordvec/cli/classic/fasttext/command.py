@@ -11,6 +11,8 @@ from wordvec.cli.reporting import reported
 
 # Each is the function with its name in the module given here, which takes its arguments as text.
 COMMANDS = {
+    "skipgram": ("training", "FLAGS", "Train subword vectors by skip-gram"),
+    "cbow": ("training", "FLAGS", "The same by CBOW"),
     "supervised": ("training", "FLAGS", "Train a classifier"),
     "quantize": ("training", "FLAGS", "Make a classifier small"),
     "test": ("querying", "MODEL FILE [K [THRESHOLD]]", "Precision and recall"),

@@ -6,7 +6,8 @@ from typing import Any
 from wordvec.classify.model import Classifier
 from wordvec.cli.classic.fasttext.usage import BadUsage, converted
 from wordvec.cli.classic.flags import literal_path
-from wordvec.fasttext import autotune, printing
+from wordvec.errors import BadValue
+from wordvec.fasttext import autotune, printing, unsupervised
 from wordvec.fasttext import supervised as classifiers
 from wordvec.fasttext.args import SUPERVISED, Args
 from wordvec.io.atomic import atomic_write
@@ -90,6 +91,21 @@ def supervised(*argv: str) -> None:
     is_quantized = flags.args.autotuneValidationFile and flags.args.autotuneModelSize
     flags.check_outputs(extension := "ftz" if is_quantized else "bin")
     flags.save(autotune.train(flags.args, flags.given)[0].file(), extension)
+
+
+def skipgram(*argv: str) -> None:
+    _train_vectors(Flags(argv, {}), "skipgram")
+
+
+def cbow(*argv: str) -> None:
+    _train_vectors(Flags(argv, {}), "cbow")
+
+
+def _train_vectors(flags: Flags, method: str) -> None:
+    if flags.args.autotuneValidationFile:
+        raise BadValue("-autotune-validation is for the command supervised", "leave it out")
+    flags.check_outputs()
+    flags.save(unsupervised.train(flags.args, method))
 
 
 def quantize(*argv: str) -> None:

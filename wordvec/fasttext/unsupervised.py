@@ -1,0 +1,94 @@
+"""Training skip-gram or CBOW on subwords, by fastText's settings and with its dictionary."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from wordvec.base import checks
+from wordvec.classify.examples import has_prefix
+from wordvec.corpus import Corpus, EncodedText
+from wordvec.errors import BadValue
+from wordvec.fasttext import reading
+from wordvec.fasttext.args import Args
+from wordvec.fasttext.progress import Progress, report_dictionary
+from wordvec.models.fasttext.facebook import file_of
+from wordvec.models.fasttext.kernel import subword_kernel
+from wordvec.models.fasttext.model import FastText
+from wordvec.models.word2vec.job import MatchedText, SgdJob
+from wordvec.subwords.binary import ModelFile
+from wordvec.subwords.hashing import END_WORD, take, unpack
+from wordvec.training.driver import Diverged, Driver, Outcome
+from wordvec.training.options import RunOptions
+from wordvec.training.pretrained import open_pretrained
+from wordvec.training.vocabulary import counts_of, rows_in
+
+NS_EXPONENT = 0.5
+
+
+def train(args: Args, method: str) -> ModelFile:
+    """As in fastText, each line ends with the word </s>, and labels are listed but not trained."""
+    model = _untrained(args, checks.choice("model", method, ("skipgram", "cbow")))
+    pretrained = open_pretrained(args.pretrainedVectors or None, args.dim)
+    text = reading.encoded(args.input, args.workers, line_end=b" %b\n" % END_WORD)
+    is_label = has_prefix(text.words, args.prefix)
+    words = replace(text, counts=np.where(is_label, 0, text.counts), empty_lines=False)
+    if words.counts.max(initial=0) < model.min_count:
+        raise BadValue(
+            f"no word of {args.input} occurs {model.min_count:,} times", "lower minCount"
+        )
+    model.build_vocab(Corpus.of(words))
+    if pretrained is not None:  # each of its words is kept, and has its own row overwritten
+        keys = list(map(str, pretrained.index_to_key))
+        model.build_vocab([keys], update=True, min_count=1)
+        model.wv.vectors_vocab[list(map(model.wv.get_index, keys))] = pretrained.vectors
+    labels = np.flatnonzero(is_label & (text.counts >= args.minCountLabel))
+    report_dictionary(args, text.total_words, len(model.wv), len(labels))
+    _run(model, args, words)
+    file = file_of(model)
+    only_stored = ("minCount", "neg", "wordNgrams", "lrUpdateRate", "t")
+    return replace(
+        file,
+        header=file.header._replace(**{name: getattr(args, name) for name in only_stored}),
+        labels=unpack(take(text.words, labels)),
+        label_counts=text.counts[labels],
+        tokens=text.total_words,
+    )
+
+
+def _untrained(args: Args, method: str) -> FastText:
+    if args.loss == "ova":
+        raise BadValue("the loss one-vs-all is for classifiers", "use ns, hs or softmax")
+    return FastText(
+        sg=int(method == "skipgram"),
+        hs=int(args.loss == "hs"),
+        negative=args.neg if args.loss == "ns" else 0,
+        softmax=args.loss == "softmax",
+        ns_exponent=NS_EXPONENT,
+        vector_size=args.dim,
+        alpha=args.lr,
+        min_alpha=0,
+        window=args.ws,
+        epochs=args.epoch,
+        min_count=max(args.minCount, 1),
+        sample=args.t if args.t < 1 else 0,  # from 1 up, FastText takes it for a count
+        min_n=args.minn,
+        max_n=args.maxn,
+        bucket=args.bucket,
+        seed=args.seed,
+        workers=args.workers,
+    )
+
+
+def _run(model: FastText, args: Args, text: EncodedText) -> None:
+    weights, settings, outcome = model.weights, model.settings, Outcome()
+    tables = weights.tables(counts_of(model.wv), None, settings)
+    make_kernel = partial(subword_kernel, tables, weights.ngrams, None)
+    job = SgdJob(weights, settings, make_kernel, MatchedText(text, rows_in(model.wv, text)))
+    progress = Progress(args, job, text.total_words)
+    try:
+        with weights.training:
+            Driver(job, outcome, RunOptions(), publish=weights.changed, on_step=progress.step).run()
+    except Diverged as error:
+        raise Diverged(f"training diverged in epoch {error.epoch}", "lower lr") from None
+    progress.finish(outcome.history[-1])
