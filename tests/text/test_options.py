@@ -19,7 +19,6 @@ from wordvec.cli import phrases as phrases_cli
 from wordvec.cli import train as train_cli
 from wordvec.contextual.lines import read_lines
 from wordvec.io import container
-from wordvec.io.kinds import VERSIONS
 from wordvec.text import TextOptions
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -47,7 +46,7 @@ def test_a_model_reads_a_column_joins_phrases_and_keeps_both(trainer, table, phr
     plain = trainer(JOINED, **SMALL)
     np.testing.assert_array_equal(model.wv.vectors, plain.wv.vectors)
     phrases.threshold = 1e6  # the model has its own copy
-    for saved, version in ((plain, 1), (model, VERSIONS[trainer.__name__.lower()])):
+    for saved, version in ((plain, 1), (model, 2)):
         saved.save(tmp_path / "m")
         assert container.load(tmp_path / "m").version == version
     assert "ice_cream" in KeyedVectors.load(tmp_path / "m")
@@ -57,7 +56,7 @@ def test_a_model_reads_a_column_joins_phrases_and_keeps_both(trainer, table, phr
         np.testing.assert_array_equal(twin.wv.vectors, plain.wv.vectors)
 
 
-@pytest.mark.parametrize("trainer", [Word2Vec])
+@either
 def test_a_stored_model_with_text_options_opens(trainer):
     model = trainer.load(FIXTURES / f"{trainer.__name__.lower()}-v2-text.wordvec")
     assert (model.column, model.errors) == ("text", "replace")
