@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wordvec.errors import WordvecError, WordvecWarning
 
 if TYPE_CHECKING:
+    from wordvec.classify.estimator import TextClassifier
     from wordvec.corpus import Corpus, LineSentence, PathLineSentences, Text8Corpus
     from wordvec.counts import BagOfWords, DocumentVectors, OneHot, Tfidf
     from wordvec.models import CallbackAny2Vec, Cooccurrences, GloVe, Word2Vec
@@ -38,6 +39,7 @@ __all__ = [
     "Phraser",
     "Phrases",
     "Text8Corpus",
+    "TextClassifier",
     "Tfidf",
     "VectorIndex",
     "Word2Vec",
@@ -49,6 +51,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "classify.estimator": ("TextClassifier",),
     "corpus": ("Corpus", "LineSentence", "PathLineSentences", "Text8Corpus"),
     "counts": ("BagOfWords", "DocumentVectors", "OneHot", "Tfidf"),
     "models": ("CallbackAny2Vec", "Cooccurrences", "GloVe", "Word2Vec"),

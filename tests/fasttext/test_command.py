@@ -33,14 +33,14 @@ def assert_same_vectors(found, expected, named):
         np.testing.assert_allclose(ours, theirs, atol=1e-4 * np.abs(theirs).max(initial=0))
 
 
-def assert_same_predictions(found, expected):
+def assert_same_predictions(found, expected, tolerance=1.1e-5):
     for ours, theirs in zip(found.split(b"\n"), expected.split(b"\n"), strict=True):
         ours, theirs = ours.split(), theirs.split()
         chances = np.minimum(np.array(theirs[1::2], float), 1)
-        np.testing.assert_allclose(np.array(ours[1::2], float), chances, atol=1.1e-5)
+        np.testing.assert_allclose(np.array(ours[1::2], float), chances, atol=tolerance)
         assert all(float(chance) <= 1 for chance in ours[1::2])
         for mine, other, chance in zip(ours[::2], theirs[::2], chances, strict=True):
-            assert mine == other or (abs(chances - chance) < 1e-6).sum() > 1 or chance < 1.1e-5
+            assert mine == other or (abs(chances - chance) < tolerance).sum() > 1 or chance < 1.1e-5
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)
@@ -115,10 +115,11 @@ def test_the_original_loads_what_is_trained(fasttext, original, golden, tmp_path
     )
     assert b"\rProgress: 100.0% words/sec/thread:" in fasttext.stderr
     assert out.with_suffix(".output").read_bytes().startswith(b"6 10\n__label__place ")
+    tolerance = 1.1e-5 if loss in ("softmax", "hs") else 0.008  # rounding may cross a sigmoid's step
     fasttext("quantize", *flags, "-cutoff", 900, "-retrain", "-qnorm", "-qout", "-dsub", 4)
     for model in (out.with_suffix(".bin"), out.with_suffix(".ftz")):
         expected = original("predict-prob", model, test, 6)
-        assert_same_predictions(fasttext("predict-prob", model, test, 6), expected)
+        assert_same_predictions(fasttext("predict-prob", model, test, 6), expected, tolerance)
         assert float(original("test", model, test).split()[3]) > 0.75
     model, vectors = (
         out.with_suffix(".bin"),

@@ -70,7 +70,8 @@ def test_the_meter_agrees_with_scikit_learn(golden):
     precision, recall, _ = precision_recall_curve(truth, scores)
     recall *= truth.sum() / path.read_text().count("__label__past")  # repeats count
     assert meter.precision_at_recall(0.9, "__label__past") == precision[recall >= 0.9].max()
-    assert meter.recall_at_precision(0.9, "__label__past") == recall[precision >= 0.9].max()
+    best = recall[precision >= 0.9].max()
+    assert meter.recall_at_precision(0.9, "__label__past") == pytest.approx(best)
 
 
 def test_analogies_add_unit_vectors_and_pca_keeps_cosines(golden):

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterator
+from itertools import islice
 
 from wordvec.base import checks
 from wordvec.base.rows import Rows
@@ -17,6 +18,7 @@ from wordvec.fasttext.queries import Queries
 from wordvec.subwords import binary
 from wordvec.subwords.hashing import spell, unpack
 
+_BLOCKS_A_CALL = 7  # a call hashes each word's n-grams once, so a longer one costs less a word
 _DUMPED = {"ova": "one-vs-all", "skipgram": "sg", "supervised": "sup"}
 
 
@@ -48,7 +50,8 @@ def _predict(model: str, file: str, k: int, threshold: float, with_probabilities
     queries = _open(model)
     classifier, workers = queries.classifier, queries.workers
     classifier.top(k)  # refuse it before waiting for a line
-    for block in reading.lines_in(literal_path(file)):
+    blocks, together = reading.lines_in(literal_path(file)), 1 if file == "-" else _BLOCKS_A_CALL
+    while block := b"".join(islice(blocks, together)):
         texts = Texts.of_lines(block)
         for answers in classifier.answers(texts, k, threshold, workers, like_fasttext=True):
             _write(b"\n".join([*_lines(answers, classifier.labels, with_probabilities), b""]))

@@ -1,0 +1,135 @@
+"""`wordvec classify`: train a text classifier, predict with it, and test it."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wordvec.classify.settings import ClassifierSettings
+from wordvec.cli import options, querying
+from wordvec.cli.settings import setting_options
+from wordvec.io.guards import check_outputs
+
+_sources = click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=Path)
+_label_column = click.option(
+    "--label-column",
+    metavar="NAME|N",
+    callback=lambda _context, _option, given: options.column_named(given),
+    help="The table's column of labels.  [default: they stand in the text, as __label__NAME]",
+)
+
+
+@click.group("classify")
+def command() -> None:
+    """Train a text classifier, predict with it, and test it.
+
+    SOURCE is a file with a text on each line, a table, or - for stdin. MODEL may be fastText's.
+
+    \b
+    Examples:
+      wordvec classify train reviews.csv --column text --label-column stars -o stars.wordvec
+      wordvec classify test stars.wordvec more.csv --column text --label-column stars
+      wordvec classify predict lid.176.ftz lines.txt
+    """
+
+
+@command.command("train")
+@_sources
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    callback=options.not_stdout,
+    help="The model: NAME.wordvec, or fastText's NAME.bin or quantised NAME.ftz.",
+)
+@setting_options({"classify": ClassifierSettings})
+@click.option("--pretrained", metavar="FILE", help="Word vectors to start from.")
+@click.option("--held-out", type=Path, help="Labelled texts whose loss is watched.")
+@click.option("--n-iter-no-change", type=int, help="Stop after so many epochs of no lower loss.")
+@click.option("--cutoff", type=click.IntRange(0), help="Quantise, keeping N rows; 0 keeps all.")
+@click.option(
+    "--tokens",
+    type=click.Choice(["whitespace", "words", "chinese", "sklearn"]),
+    help="How text is split.  [default: words for a table, otherwise whitespace]",
+)
+@options.encoding
+@options.errors
+@options.column
+@_label_column
+@options.phrases
+@options.progress
+def train(
+    sources: tuple[Path, ...], output: str, held_out: Path | None, cutoff: int | None, **given: Any
+) -> None:
+    """Train a classifier on labelled texts."""
+    from wordvec.classify.estimator import TextClassifier
+
+    check_outputs([output], [*sources, held_out, given["pretrained"], given["phrases"]])
+    model = TextClassifier(**{name: value for name, value in given.items() if value is not None})
+    model.fit(list(sources), held_out=held_out)
+    if cutoff is not None or output.lower().endswith(".ftz"):
+        can_read_again = all(source.is_file() for source in sources)
+        model.quantize(list(sources) if can_read_again else None, cutoff=cutoff or 0)
+    model.save(output)
+    last = model.history_[-1]
+    done = f"{len(model.classes_):,} labels, {last.epoch:,} epochs, loss {last.loss:.4f}"
+    click.echo(f"Wrote {output}: {done}", err=True)
+
+
+def _load(path: str, **reading: Any) -> Any:
+    from wordvec.classify.estimator import TextClassifier
+
+    return TextClassifier.load(path).set_params(**reading)
+
+
+@command.command("predict")
+@click.argument("model")
+@_sources
+@click.option("-n", "--topn", default=1, show_default=True, help="Labels to list; -1 for all.")
+@click.option("--threshold", default=0.0, show_default=True, help="The least probability to list.")
+@options.encoding
+@options.errors
+@options.column
+@options.workers
+@options.as_json
+def predict(
+    model: str,
+    sources: tuple[Path, ...],
+    topn: int,
+    threshold: float,
+    as_json: bool,
+    **reading: Any,
+) -> None:
+    """Print a line for each text: its labels and their probabilities, between tabs."""
+    found = _load(model, **reading).predict_top(list(sources), topn, threshold)
+    if as_json:
+        rows = [[{"label": label, "probability": p} for label, p in top] for top in found]
+        return querying.print_json(rows)
+    lines = ("\t".join(f"{querying.shown(label)}\t{p:.4f}" for label, p in top) for top in found)
+    return click.echo("".join(f"{line}\n" for line in lines), nl=False)
+
+
+@command.command("test")
+@click.argument("model")
+@_sources
+@options.encoding
+@options.errors
+@options.column
+@_label_column
+@options.workers
+@options.as_json
+def test(model: str, sources: tuple[Path, ...], as_json: bool, **reading: Any) -> None:
+    """Print precision and recall by label."""
+    report = _load(model, **reading).evaluate(list(sources))
+    if as_json:
+        return querying.print_json(report)
+    rows = [(querying.shown(label), own) for label, own in report["labels"].items()]
+    rows.append(("(all)", report))
+    width = max(len(name) for name, _ in rows)
+    click.echo(f"{'label':{width}}  precision     recall         f1    support")
+    for name, own in rows:
+        scores = (own[score] for score in ("precision", "recall", "f1"))
+        cells = ["-" if math.isnan(score) else f"{score:.3f}" for score in scores]
+        click.echo(f"{name:{width}}" + "".join(f"{c:>11}" for c in [*cells, f"{own['support']:,}"]))
+    return click.echo(f"\naccuracy {report['accuracy']:.3f} on {report['texts']:,} texts")
