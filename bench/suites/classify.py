@@ -112,6 +112,8 @@ def open_model(context: Context) -> Case:
         for rows in (2 * words, words):
             file.write(struct.pack("<?2q", False, rows, size))
             file.writelines([block] * (rows // 10_000))
+        file.flush()
+        os.fsync(file.fileno())  # or the first contender would wait for the disk
     query.write_text("word1f unknown\n")
 
     def command(start: Sequence[object], _: Trial) -> Sequence[object]:

@@ -101,8 +101,9 @@ def load(
     if native.is_mappable(path):
         if not _lists_hashing(path):
             return None
-        if (stored := container.load(path, writable=writable)).kind not in KINDS:
+        if container.load(path).kind not in KINDS:
             return None
+        stored = container.load(path, *KINDS, writable=writable)
         return _selected(from_arrays(stored.arrays, path), limit, words, dtype)
     if not os.path.isfile(path):  # noqa: PTH113
         return None
