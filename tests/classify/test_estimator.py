@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from wordvec import KeyedVectors, TextClassifier, WordvecError
-from wordvec.cli.main import main
+from wordvec.cli.classify import command
 
 TEXTS = ["A fine film!", "Dull and slow", "Fine acting", "A dull plot", "So fine", "Too dull"]
 Y = [7, 3, 7, 3, 7, 3]
@@ -107,7 +107,7 @@ def test_stored_models_open(stored, data):
 
 def test_the_commands_take_a_table(tmp_path, monkeypatch):
     def run(line):
-        result = CliRunner().invoke(main, ["classify", *line.split()], catch_exceptions=False)
+        result = CliRunner().invoke(command, line.split(), catch_exceptions=False)
         assert result.exit_code == 0, result.stderr
         return result.stdout
 
