@@ -19,6 +19,9 @@ from wordvec.vectors.embedding import EmbeddingMatrix
 PINS = Path(__file__).with_name("surface.json")
 MODULES = ["wordvec", "wordvec.contextual", "wordvec.evaluate", "wordvec.similarities"]
 MODULES += ["wordvec.fasttext", "wordvec.fasttext.util"]
+MODULES += ["wordvec.as_gensim", "wordvec.downloader", "wordvec.scripts.glove2word2vec"]
+MODULES += ["wordvec.test.utils", "wordvec.utils"]
+ALIASES = ["callbacks", "fasttext", "keyedvectors", "phrases", "word2vec"]  # gensim's, in models
 RESULTS = [Epoch, Alignment, EmbeddingMatrix]  # which users read, but never import
 # What the package's layers use of each other's objects. The manual names none of it.
 INTERNAL = {
@@ -77,6 +80,8 @@ def surface():
         for attribute in sorted(name for name in vars(made) if not name.startswith("_")):
             found[f"wordvec.{type(made).__name__}.{attribute}"] = []
     found["wordvec.models"] = import_module("wordvec.models").__all__
+    for name in ALIASES:
+        found[f"wordvec.models.{name}"] = import_module(f"wordvec.models.{name}").__all__
     for name in cli.COMMANDS:
         found[f"wordvec {name}"] = list(options(import_module(f"wordvec.cli.{name}").command))
     for name in CLASSIC:

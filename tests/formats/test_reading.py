@@ -233,7 +233,7 @@ def test_a_cut_row_is_named(load, cut):
         (b"<html>\n<head><title>Not found</title></head>\n", "web page"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:ab\nsize 12\n", "git lfs pull"),
         (struct.pack("<3i", 793712314, 12, 300), "cut short"),
-        (pickle.dumps({"vectors": 1}), "pickle.*from_gensim"),
+        (pickle.dumps({"vectors": 1}), "pickle.*not gensim's vectors"),
         (b"\x93NUMPY\1\0", "NumPy"),
         (tarred(TEXT), "tar archive"),
         (TEXT.decode().encode("utf-16"), "encoding='utf-16'"),

@@ -133,7 +133,7 @@ def test_copies_are_whole(wv, duplicate):
         (lambda wv: wv.add_vectors(["a"], np.ones((2, 12))), "1 keys but 2 vectors"),
         (lambda wv: wv.add_vectors(["a", 1.5], np.ones((2, 12))), "string or an integer"),
         (lambda wv: wv.add_vector("a", np.full(12, np.nan)), "NaN"),
-        (lambda wv: wv.add_vectors(["a"], np.ones((1, 12)), {"tag": [1]}), "only the attribute"),
+        (lambda wv: wv.add_vectors(["a"], np.ones((1, 12)), {"tag": []}), "one for each key"),
         (lambda wv: wv.doesnt_match("w1 w2 w3"), "list of keys"),
         (lambda wv: wv.similar_by_vector([1, 2]), "12 numbers"),
         (lambda wv: wv.most_similar("w1", topn=2.5), "topn"),

@@ -76,12 +76,18 @@ class Rows:
         """Whether training would change `view` in place."""
         return self._layout.is_padded
 
-    def plain(self) -> NDArray[Any]:
-        """The matrix without padding, to read or edit; during training, the live `view`."""
+    def plain(self, spare: int = 0) -> NDArray[Any]:
+        """The matrix without padding, to read or edit; during training, the live `view`.
+
+        It is followed by `spare` rows that are no part of it. Training may leave no room for them,
+        and the result is then a copy.
+        """
         with self._moving:
-            if self.is_padded and not self.training.locked():
-                self._move(len(self), padded=False)
-            return self.view
+            length = len(self) + spare
+            if (self.is_padded or len(self._layout.buffer) < length) and not self.training.locked():
+                self._move(length, padded=False)
+            rows = self._layout.buffer[:length, : self.size]
+            return rows if len(rows) == length else np.pad(rows, ((0, length - len(rows)), (0, 0)))
 
     def padded(self) -> Matrix:
         """The float32 [rows, row_stride(size)] matrix, for a kernel to train in place."""

@@ -45,6 +45,9 @@ def command(
     .vec (word2vec text), .csv, .parquet, .npz, or .tsv (the TensorBoard projector's, with
     NAME_metadata.tsv beside it). A further .gz, .bz2, .xz, .zst or .zip compresses it.
 
+    A model or phrases that gensim saved become a native file whole, to be trained further,
+    unless an option picks a part.
+
     \b
     Examples:
       wordvec convert GoogleNews-vectors-negative300.bin.gz news.wordvec
@@ -72,6 +75,9 @@ def command(
     labels = writing.labels_path(target) if kind == "projector" and Path(target).name else None
     check_outputs([target, labels], [source, words])
 
+    is_whole = kind == "native" and not (bits or dtype or words or loading["limit"] is not None)
+    if is_whole and loading["member"] is None and _convert_gensim(source, target):
+        return
     listed = None if words is None else _read_words(words)
     ids = [int(word) for word in listed or () if word.removeprefix("-").isdecimal()]
     wv = KeyedVectors.load(
@@ -91,6 +97,17 @@ def command(
     wv.save(target, format=kind, progress=progress)
     written = f"{target} and {labels}" if labels else target
     click.echo(f"Wrote {len(wv):,} vectors of size {wv.vector_size} to {written}", err=True)
+
+
+def _convert_gensim(source: str, target: str) -> bool:
+    """Write what gensim saved as a native file of the same kind. Return whether it was that."""
+    import wordvec
+    from wordvec.pickles.saved import class_name, is_pickle
+
+    if is_theirs := is_pickle(source):
+        (loaded := getattr(wordvec, class_name(source)).load(source)).save(target)
+        click.echo(f"Wrote {loaded!r} to {target}", err=True)
+    return is_theirs
 
 
 def _read_words(path: str) -> set[str]:

@@ -11,6 +11,7 @@ from wordvec.io.paths import given_path
 _FORMATS = {
     "native": "native",
     "fasttext": "fastText model",
+    "gensim": "saved by gensim",
     "binary": "word2vec binary",
     "text": "word2vec text",
     "glove": "GloVe text, without a header",
@@ -37,6 +38,7 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
     """
     from wordvec.formats import native
     from wordvec.io import container
+    from wordvec.pickles.saved import is_pickle
     from wordvec.vectors import subword_files
 
     file = given_path(file)
@@ -46,6 +48,8 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
         facts |= {"format": "native", "kind": stored.kind, "version": stored.version}
     if parts := subword_files.load(file, **load_options):
         facts |= {"format": facts.get("format", "fasttext"), **_subword_facts(*parts)}
+    elif stored is None and load_options["member"] is None and is_pickle(file):
+        facts |= _gensim_facts(file)
     elif stored is None or stored.kind in native.KINDS:
         facts |= _vector_facts(file, load_options)
     if Path(file).is_file():
@@ -76,6 +80,20 @@ def _vector_facts(file: str, load_options: dict[str, Any]) -> dict[str, Any]:
         "total_count": None if loaded.counts is None else int(loaded.counts.sum()),
         "first_words": [loaded.keys[row] for row in range(min(rows, _FIRST_WORDS))],
     }
+
+
+def _gensim_facts(file: str) -> dict[str, Any]:
+    from wordvec.pickles.saved import opened
+    from wordvec.pickles.vectors import Table
+
+    with opened(file, read_only=True) as saved:
+        facts: dict[str, Any] = {"format": "gensim", "kind": saved.kind}
+        if saved.kind == "phrases":
+            return facts
+        table = Table(saved.child("wv", "kv"))
+        size = (table.ngram_rows() if table.has_usable_ngrams else table.vectors()).shape[1]
+        keys = table.keys
+        return facts | {"words": len(keys), "vector_size": size, "first_words": keys[:_FIRST_WORDS]}
 
 
 def _subword_facts(vocabulary: Any, storage: Any) -> dict[str, Any]:

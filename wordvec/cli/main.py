@@ -10,7 +10,7 @@ from wordvec import __version__
 from wordvec.cli.reporting import reported
 
 COMMANDS = (
-    "demo", "train", "similar", "analogy", "evaluate", "plot", "convert", "info",
+    "demo", "train", "similar", "analogy", "evaluate", "plot", "convert", "info", "download",
     "phrases", "tfidf", "embed", "generate", "export", "shims",
 )  # fmt: skip
 

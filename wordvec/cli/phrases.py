@@ -12,7 +12,7 @@ from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
 from wordvec.io.streams import open_output, plain_name
 from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
-from wordvec.phrases.model import SCORINGS
+from wordvec.phrases.scorers import SCORINGS
 
 _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "max_vocab_size")
 

@@ -19,8 +19,7 @@ _KINDS = {
     ),
     "gensim": (
         rb"\x80[\x02-\x05]",
-        "is a Python pickle, as gensim's save() writes, and wordvec never unpickles; if you trust "
-        "it, load it with gensim and use KeyedVectors.from_gensim() or save_word2vec_format()",
+        "is a Python pickle; if gensim's save() wrote it, make it native with `wordvec convert`",
     ),
     "npy": (rb"\x93NUMPY", "is a NumPy array, without keys; give it to KeyedVectors.add_vectors()"),
     "hdf5": (

@@ -1,4 +1,4 @@
-"""The cache folder, and downloads into it that are checked against their SHA-256."""
+"""The cache folder, and downloads into it that are checked against their checksums."""
 
 import os
 from pathlib import Path
@@ -19,8 +19,17 @@ def cache_folder() -> Path:
     )
 
 
+def has_checksum(file: Path, checksum: str | None) -> bool:
+    """`checksum` is a SHA-256, or "md5:" and an MD5. Where none is published, any file passes."""
+    import pooch
+
+    algorithm, _, digest = (checksum or "").rpartition(":")
+    with file_errors("read", file):
+        return not digest or pooch.file_hash(str(file), algorithm or "sha256") == digest
+
+
 def download(
-    url: str, sha256: str, cure: str, *, progress: bool = False, name: str | None = None
+    url: str, checksum: str | None, cure: str, *, progress: bool = False, name: str | None = None
 ) -> Path:
     """Return the cached copy of `url`, fetching it first if need be.
 
@@ -32,7 +41,7 @@ def download(
     file = cache_folder() / (name or url.rpartition("/")[2])
     cure = f"{cure}, or save it as {file}"
     with file_errors("read", file):
-        if file.exists() and pooch.file_hash(str(file)) == sha256:
+        if file.exists() and has_checksum(file, checksum):
             return file
     with file_errors("write", file.parent):
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -49,6 +58,6 @@ def download(
                 if (response := getattr(error, "response", None)) is not None:
                     reason = f"HTTP status {response.status_code}"
                 raise FileProblem(f"cannot download {url} ({reason})", cure) from error
-            if pooch.file_hash(str(scratch)) != sha256:
+            if not has_checksum(scratch, checksum):
                 raise BadValue(f"{url} sent a file with the wrong checksum", cure)
             return scratch.replace(file)

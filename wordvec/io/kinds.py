@@ -13,7 +13,7 @@ VERSIONS = {
     "fasttext": 1,
     "glove": 2,
     "one-hot": 2,
-    "phrases": 1,
+    "phrases": 2,
     "subword-vectors": 1,
     "text-classifier": 1,
     "tfidf": 2,

@@ -18,7 +18,8 @@ from wordvec.errors import BadValue, warn
 from wordvec.io import container
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import warn_of_extension
-from wordvec.phrases.pairs import Pairs, Scorer, Settings
+from wordvec.phrases.pairs import GIVEN, Pairs, Scorer, Settings
+from wordvec.phrases.scorers import FUNCTIONS, check_scoring
 
 KIND = "phrases"
 THRESHOLDS = {"default": 10.0, "npmi": 0.5, "word2phrase": 100.0}  # the usual, by scoring
@@ -48,6 +49,18 @@ class Detector:
     def threshold(self, value: float) -> None:
         checked = check_threshold(value, self.settings.scoring)
         self.settings = replace(self.settings, threshold=checked)
+
+    @property
+    def scoring(self) -> str | Scorer:
+        """The function that scores a pair, or its name. It may be set until the phrases freeze."""
+        scoring = self.settings.scoring
+        return scoring if callable(scoring) else FUNCTIONS.get(scoring, scoring)
+
+    @scoring.setter
+    def scoring(self, scoring: str | Scorer) -> None:
+        if self.is_frozen:
+            raise BadValue("frozen phrases keep their scoring", "set it before you freeze them")
+        self.settings = replace(self.settings, scoring=check_scoring(scoring))
 
     @property
     def min_count(self) -> float:
@@ -134,7 +147,7 @@ class Detector:
             any vectorizer can follow; or a list of tokens where it held tokens, or where `tokens`
             is a function or `delimiter` a space.
         """
-        if not self.corpus_word_count:
+        if not self.pairs[0].entries:
             raise BadValue("these phrases are not fitted", "call fit() or add_vocab() first")
         corpus = self.read(X)
         lines: Iterable[Any] = self._joined(corpus)
@@ -142,7 +155,7 @@ class Detector:
         return list(map(" ".join, lines) if as_text else lines)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self.corpus_word_count > 0
+        return self.pairs[0].entries > 0
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
@@ -197,7 +210,7 @@ class Detector:
         """
         if callable(self.reading["tokens"]):
             raise _unsavable("tokens")
-        container.save(path, KIND, *packed(self))
+        container.save(path, KIND, *packed(self), 1 if self.pairs[0].scores is None else 2)
         warn_of_extension(path)
 
     def read(self, source: Any) -> Corpus:
@@ -238,6 +251,8 @@ def packed(phrases: Detector) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     for index, pairs in enumerate(phrases.pairs):
         arrays[f"counts_{index}"] = pairs.counts.entries(1)
         arrays[f"examples_{index}"] = np.frombuffer(bytes(pairs.examples), np.uint8)
+        if pairs.scores is not None:
+            arrays[f"scores_{index}"] = pairs.scores
     totals = [[pairs.words, pairs.entries, pairs.pruned] for pairs in phrases.pairs]
     return {"settings": info, "passes": totals, "frozen": phrases.is_frozen}, arrays
 
@@ -245,7 +260,7 @@ def packed(phrases: Detector) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
 def check_threshold(threshold: float | None, scoring: str | Scorer) -> float:
     if threshold is None:
         return THRESHOLDS["default" if callable(scoring) else scoring]
-    if callable(scoring):
+    if callable(scoring) or scoring == GIVEN:
         return checks.number("threshold", threshold)
     if scoring == "npmi":
         return checks.number("threshold, with scoring 'npmi',", threshold, -1, 1)

@@ -1,7 +1,8 @@
 """Phrases, which learns them, and FrozenPhrases, which only joins them."""
 
-import inspect
+import logging
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Any, NoReturn, Self
 
@@ -10,23 +11,25 @@ from wordvec.base import checks, interrupts, machine
 from wordvec.base.progress import progress_bar
 from wordvec.corpus.tables import Columns, columns_in
 from wordvec.corpus.tokens import Tokens, rules_for
-from wordvec.errors import BadType, BadValue, WordvecError, warn
+from wordvec.errors import BadType, WordvecError, warn
 from wordvec.io import container
 from wordvec.io.paths import StrPath
 from wordvec.io.text import check_encoding, check_errors
-from wordvec.phrases.detector import KIND, THRESHOLDS, Detector, check_threshold
-from wordvec.phrases.pairs import Pairs, Scorer, Settings
+from wordvec.phrases import gensim_files
+from wordvec.phrases.detector import KIND, Detector, check_threshold
+from wordvec.phrases.pairs import GIVEN, Pairs, Scorer, Settings
+from wordvec.phrases.scorers import check_scoring
+from wordvec.phrases.vocab import Vocab
+from wordvec.pickles.saved import is_pickle, opened
 
-SCORINGS = tuple(THRESHOLDS)
 _COUNTING = {"min_count", "delimiter", "connector_words", "passes"}  # which shape the counts
 MAX_PASSES = 16
 ENGLISH_CONNECTOR_WORDS = frozenset(
     {"a", "an", "the", "and", "or"}
     | {"at", "by", "for", "from", "in", "of", "on", "to", "with", "without"}
 )
-_SCORER_ARGUMENTS = (
-    "worda_count", "wordb_count", "bigram_count", "len_vocab", "min_count", "corpus_word_count",
-)  # fmt: skip
+
+logger = logging.getLogger(__name__)
 
 
 class _CannotLearn(WordvecError, AttributeError):
@@ -109,11 +112,16 @@ class Phrases(Detector):
         workers: int | None = None,
         folder: StrPath | None = None,
         progress: bool = False,
+        **removed: Any,
     ) -> None:
+        for name in removed:
+            cure = "use connector_words=" if name == "common_terms" else "leave it out"
+            raise BadType(f"Phrases takes no {name}=", cure)
+        scoring = check_scoring(scoring)
         if not isinstance(delimiter, str):
             raise BadType(f"delimiter must be a string, such as '_', not {delimiter!r}")
         self.settings = Settings(
-            scoring=_check_scoring(scoring),
+            scoring=scoring,
             min_count=checks.number("min_count", checks.positive("min_count", min_count), 0, 1e18),
             threshold=check_threshold(threshold, scoring),
             max_vocab_size=checks.integer("max_vocab_size", max_vocab_size),
@@ -163,6 +171,17 @@ class Phrases(Detector):
             )
         with interrupts.held():
             self.pairs = list(map(Pairs.commit, self.pairs, drafts))
+        totals = f"{self.pairs[0].entries:,}", f"{self.corpus_word_count:,}"
+        logger.info("phrases: counted %s distinct words and pairs in %s words", *totals)
+
+    @property
+    def vocab(self) -> Mapping[str, int]:
+        """The count of each word and joined pair, in the first pass. Read-only.
+
+        Any of them can be looked up. Iterating gives only the pairs that reach `min_count`, and
+        their words, and warns if there are others.
+        """
+        return Vocab(self.pairs[0], self.delimiter)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Forget what was counted, learn from other text, and return this object.
@@ -247,7 +266,7 @@ class Phrases(Detector):
         Parameters
         ----------
         path : path
-            A file that `save` wrote.
+            A file that `save` wrote, wordvec's or gensim's. No code in it is run.
         encoding : str, default "utf-8"
         errors : str, default "strict"
         column : str, int or list of them, optional
@@ -255,8 +274,18 @@ class Phrases(Detector):
         workers : int, optional
             Threads; by default all usable cores.
         """
+        reading: dict[str, Any] = {
+            "encoding": encoding,
+            "errors": errors,
+            "column": column,
+            "workers": workers,
+        }
+        if is_pickle(path):
+            with opened(path, KIND) as saved:
+                model = _unlearnt(gensim_files.keywords_of(saved) | reading)
+                model.pairs = [gensim_files.pairs_of(saved, model.settings)]
+                return model.freeze() if saved.has("phrasegrams") else model
         stored = container.load(path, KIND)
-        reading = {"encoding": encoding, "errors": errors, "column": column, "workers": workers}
         with container.damage_errors(path):
             return unpacked(stored.info, stored.arrays, "", **reading)
 
@@ -321,28 +350,28 @@ def unpacked(
     info: Mapping[str, Any], arrays: Mapping[str, Any], prefix: str, **reading: Any
 ) -> Any:
     """The inverse of `detector.packed`, from the arrays whose names start with `prefix`."""
-    model = Phrases(**info["settings"], passes=len(info["passes"]), **reading)
+    model = _unlearnt({**info["settings"], "passes": len(info["passes"]), **reading})
     model.pairs = [
         Pairs(
             Counts(arrays[f"{prefix}counts_{index}"]),
             bytearray(arrays[f"{prefix}examples_{index}"]),
-            *map(int, numbers),
+            int(words),
+            int(entries),
+            int(pruned),
+            arrays.get(f"{prefix}scores_{index}"),
         )
-        for index, numbers in enumerate(info["passes"])
+        for index, (words, entries, pruned) in enumerate(info["passes"])
     ]
     return model.freeze() if info["frozen"] else model
 
 
-def _check_scoring(scoring: str | Scorer) -> str | Scorer:
-    if not callable(scoring):
-        return checks.choice("scoring", scoring, SCORINGS)
-    try:
-        inspect.signature(scoring).bind(**dict.fromkeys(_SCORER_ARGUMENTS))
-    except TypeError as error:
-        raise BadValue(
-            f"the scoring function must take the keywords {', '.join(_SCORER_ARGUMENTS)}"
-        ) from error
-    return scoring
+def _unlearnt(keywords: Mapping[str, Any]) -> Phrases:
+    """Phrases with a file's settings, whose scoring may be one that no user can name."""
+    if keywords["scoring"] != GIVEN:
+        return Phrases(**keywords)
+    model = Phrases(**{**keywords, "scoring": lambda **_: 0.0})
+    model.settings = replace(model.settings, scoring=GIVEN)
+    return model
 
 
 def _check_connectors(words: Iterable[str]) -> frozenset[str]:

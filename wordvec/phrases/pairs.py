@@ -19,6 +19,8 @@ from wordvec.io.paths import StrPath
 
 Scorer = Callable[..., float]
 Report = Callable[[int], object]  # is told how many more ids are done
+WORD_END, LINE_END = b"\xfe", b"\xfd"  # of packed lines, as in csrc/text/scan.h
+GIVEN = "given"  # the scoring of frozen phrases whose scores came from an unknown function
 _SMALL = 1 << 12  # ids that are not worth a thread
 
 
@@ -41,6 +43,8 @@ class Pairs:
     words: int = 0  # in all the text counted
     entries: int = 0  # distinct words and candidates, those that `frozen` dropped too
     pruned: int = 0  # counts up to this one were dropped to bound the memory
+    # gensim's frozen phrases have no counts. A phrase's count is then the place of its score here.
+    scores: np.ndarray | None = None
 
     def draft(self) -> "Pairs":
         """Pairs that count on from these at the cost of the new text alone, until `commit`."""
@@ -68,6 +72,8 @@ class Pairs:
 
     def frozen(self, settings: Settings) -> "Pairs":
         """A copy without the pairs that are too rare to become phrases."""
+        if self.scores is not None:
+            return self
         least = 1 if callable(settings.scoring) else math.ceil(settings.min_count)
         counts = native.Counts(self.counts.entries(least))
         return Pairs(counts, self.examples[:], self.words, self.entries, self.pruned)
@@ -108,7 +114,7 @@ class Pairs:
         with Builder(settings.workers) as builder:
             start = 0
             while start < len(self.examples):
-                stop = self.examples.find(b"\xfd", start + 4 * STEP) + 1 or len(self.examples)
+                stop = self.examples.find(LINE_END, start + 4 * STEP) + 1 or len(self.examples)
                 builder.add(bytes(self.examples[start:stop]), PACKED)
                 start = stop
             return self.find(builder.finish(), settings)
@@ -130,6 +136,8 @@ class Pairs:
         scoring = settings.scoring
 
         def custom(first: int, last: int, both: int) -> float:
+            if self.scores is not None:
+                return self.scores[min(both, len(self.scores) - 1)]
             assert callable(scoring)
             return scoring(
                 worda_count=first,
@@ -140,7 +148,7 @@ class Pairs:
                 corpus_word_count=self.words,
             )
 
-        formula = custom if callable(scoring) else scoring
+        formula = custom if callable(scoring) or self.scores is not None else scoring
         threshold = settings.threshold
         if scoring == "word2phrase":
             threshold = float(np.float32(min(threshold, 3e38)))

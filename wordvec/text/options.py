@@ -161,6 +161,6 @@ def _frozen(phrases: Any) -> FrozenPhrases:
             f"phrases must be wordvec's Phrases or the path of a saved one, not {phrases!r:.60}",
             "learn them with Phrases(text)",
         )
-    if not phrases.corpus_word_count:
+    if not phrases.pairs[0].entries:
         raise BadValue("the phrases have not been learnt yet", "learn them with Phrases(text)")
     return phrases.freeze()

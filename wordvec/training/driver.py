@@ -17,6 +17,7 @@ from wordvec.training.options import RunOptions
 logger = logging.getLogger(__name__)
 
 STEP_SECONDS = 0.25  # how soon Ctrl-C and the progress bar are served
+LOG_SECONDS = 5.0  # between lines of progress in the log
 MAX_LOSS = 1e6  # of an epoch. Clipped gradients keep a run that has diverged finite.
 
 
@@ -120,9 +121,12 @@ class Driver:
 
     def _train_epoch(self, bar: Bar) -> None:
         job, cursor = self.job, self.cursor
-        began = time.perf_counter()
+        began = logged = time.perf_counter()
         while cursor.position < job.length:
             self._step(bar)
+            if time.perf_counter() - logged >= LOG_SECONDS:
+                logged, share = time.perf_counter(), 100 * cursor.position / job.length
+                logger.info("epoch %d of %d: %.0f%% done", cursor.epoch + 1, job.epochs, share)
         seconds = time.perf_counter() - began
         if cursor.loss > MAX_LOSS * cursor.predictions:
             raise FloatingPointError
@@ -138,7 +142,12 @@ class Driver:
         with interrupts.held():
             self.trainee.history.append(record)
             self.cursor, self._is_unsaved = Cursor(cursor.first_epoch, cursor.epoch + 1), True
-        logger.info("%s", record)
+        held_out = "" if record.held_out_loss is None else f", held out {record.held_out_loss:.4f}"
+        logger.info(
+            "epoch %d of %d: loss %.4f%s, %s %s in %.1f s, learning rate %.5f",
+            cursor.epoch + 1, job.epochs, record.loss, held_out, f"{record.words:,}", job.unit,
+            seconds, record.alpha,
+        )  # fmt: skip
         self._show(bar, cursor, record.held_out_loss)
         self.save_checkpoint()
 

@@ -1,6 +1,7 @@
 """Base class for the constructor, `build_vocab`, `train` and `save` workflow."""
 
 import copy
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import fields, replace
@@ -27,14 +28,21 @@ from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import Mask, frozen_rows, open_pretrained
 from wordvec.training.reading import Reader
 from wordvec.training.settings import Settings, attribute
+from wordvec.training.vocabulary import NotReady
 from wordvec.training.weights import Arrays, Weights
 from wordvec.vectors import KeyedVectors, files
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+logger = logging.getLogger(__name__)
+
 S = TypeVar("S", bound=Settings)
 W = TypeVar("W", bound=Weights)
+
+
+class NoKnownWords(Exception):
+    """`_job` found nothing to train on."""
 
 
 class Model(ABC, Generic[S, W]):
@@ -162,10 +170,15 @@ class Model(ABC, Generic[S, W]):
         data = self._read(source, settings, cluster, options)
         with interrupts.held():
             copied = self._add_words(data, settings, options.pretrained, known > 0)
-            self.settings, self._origin = settings, None
+            self.settings, self._origin = settings.after_vocabulary(), None
             if not known:
                 self._pretrained_keys = []
             self._pretrained_keys += copied
+        logger.info(
+            "vocabulary: %s words, %s of them new, of %s distinct ones in the text (min_count=%d)",
+            *map("{:,}".format, (len(self.wv), len(self.wv) - known, len(data.encoded.counts))),
+            settings.min_count,
+        )
 
     def _train(
         self, cluster: Cluster | None, source: Any, options: RunOptions, **changes: Any
@@ -173,7 +186,7 @@ class Model(ABC, Generic[S, W]):
         """Returns the run's epochs, and the source as it was read."""
         settings = self._checked_settings(**changes)
         if not len(self.wv):
-            raise BadValue("the model has no vocabulary yet; call build_vocab first")
+            raise NotReady("the model has no vocabulary yet; call build_vocab first")
         self._align(settings)
         options = self._prepared(options, settings, cluster)
         frozen = frozen_rows(options.freeze, self.wv, self._pretrained_keys)
@@ -181,7 +194,15 @@ class Model(ABC, Generic[S, W]):
         settings, earlier = self._settings_for(data, settings), self.settings
         run = _described(settings, data, options, frozen) if cluster or options.checkpoint else {}
         run = agreed_run(cluster, self.wv, run) if cluster else run
-        job = self._job(data, settings, options, frozen, cluster)
+        try:
+            job = self._job(data, settings, options, frozen, cluster)
+        except NoKnownWords:
+            warn(
+                "nothing was learnt, since no word of the corpus is in the model's vocabulary; "
+                "call build_vocab(update=True) first"
+            )
+            return [], data
+        logger.info("training %r: epochs=%d, workers=%d", self, job.epochs, settings.workers)
         with self.weights.training:
             try:
                 self.settings = settings
@@ -285,8 +306,7 @@ class Model(ABC, Generic[S, W]):
         path = given_path(path)
         if not container.looks_native(head_of(path)):
             raise BadValue(
-                f"{path} is not a native wordvec file; open a vector file with KeyedVectors.load, "
-                "and what gensim saved with gensim, then KeyedVectors.from_gensim"
+                f"{path} is not a native wordvec file; open a vector file with KeyedVectors.load"
             )
         stored = container.load(path, cls._KIND, writable=mmap != "r")
         model = cls.__new__(cls)

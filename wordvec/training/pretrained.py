@@ -12,6 +12,7 @@ from wordvec.base.rows import Matrix
 from wordvec.errors import BadType, BadValue
 from wordvec.io.paths import StrPath
 from wordvec.vectors import KeyedVectors
+from wordvec.vectors.gensim_names import has_locks, locked
 
 Mask = NDArray[np.bool_]
 
@@ -64,9 +65,11 @@ def copy_pretrained(
 
 
 def frozen_rows(freeze: Any, vectors: KeyedVectors, pretrained: list[Key]) -> Mask | None:
-    """The rows that `freeze=` names. Words outside the vocabulary are passed over."""
+    """The rows that `freeze=` or `vectors_lockf` names. Unknown words are passed over."""
+    name = "vectors_lockf"
+    locks = locked(vectors, name, len(vectors)) if has_locks(vectors, name) else None
     if freeze is None:
-        return None
+        return locks
     if isinstance(freeze, str) and freeze == "pretrained":
         if not (freeze := pretrained):
             raise BadValue("freeze='pretrained' needs pretrained=; give it, or list the words")
@@ -79,4 +82,4 @@ def frozen_rows(freeze: Any, vectors: KeyedVectors, pretrained: list[Key]) -> Ma
             f"none of the words to freeze, such as {words[0]!r}, is in the vocabulary; "
             "check the letter case and min_count"
         )
-    return frozen
+    return frozen if locks is None else frozen | locks

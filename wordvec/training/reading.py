@@ -56,8 +56,12 @@ class Reader:
         return text.corpus(source, workers=settings.workers, **more)
 
 
+class _NotOneText(BadValue, TypeError):
+    """gensim raises the latter."""
+
+
 def one_source(iterable: Any, corpus_file: StrPath | None, *, optional: bool = False) -> Any:
     given = (iterable is not None) + (corpus_file is not None)
     if given > 1 or not (given or optional):
-        raise BadValue("give the text once: as the first argument, or as corpus_file")
+        raise _NotOneText("give the text once: as the first argument, or as corpus_file")
     return corpus_file if iterable is None else iterable

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wordvec.base import checks, machine
 
 MAX_EPOCHS = 1_000_000
@@ -98,6 +101,18 @@ class Settings(Record):
 
     def checked(self) -> Self:
         return replace(super().checked(), workers=machine.worker_count(self.workers))
+
+    def wanted(self, words: Any) -> NDArray[np.bool_]:
+        """Which of a text's counted words may enter a vocabulary."""
+        return words.counts >= self.min_count
+
+    def arranged(self, words: Any, chosen: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The chosen words in the order of their new rows. They come commonest first."""
+        return chosen
+
+    def after_vocabulary(self) -> Self:
+        """Without what serves for only one call of `build_vocab`."""
+        return self
 
     def stored(self) -> dict[str, Any]:
         """The values for a file. A later version's setting is left out while it has its default."""

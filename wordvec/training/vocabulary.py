@@ -18,6 +18,10 @@ Counts = NDArray[np.int64]
 Lookup = NDArray[np.int32]  # for each word of a text, its row in a model, or -1
 
 
+class NotReady(BadValue, RuntimeError):
+    """A model lacks what a call needs. gensim raises the latter, and scripts catch it."""
+
+
 class CountedWords(Protocol):
     """The distinct words of a text, or of a co-occurrence matrix."""
 
@@ -61,16 +65,18 @@ def counts_by_row(words: CountedWords, lookup: Lookup, rows: int) -> Counts:
 def addition_to(wv: KeyedVectors | None, words: CountedWords, settings: Settings) -> Addition:
     """Known words add up their counts. New ones follow, until there are `max_final_vocab`."""
     rows = np.full(len(words.counts), -1, np.int32) if wv is None else rows_in(wv, words)
-    new = np.flatnonzero((rows < 0) & (words.counts >= settings.min_count))
+    new = np.flatnonzero((rows < 0) & settings.wanted(words))
     if wv is None and not len(new):
-        raise BadValue(
+        raise NotReady(
             f"no word occurs min_count={settings.min_count:,} times (the most frequent occurs "
             f"{words.counts.max(initial=0):,}); lower min_count, or give more text"
         )
     if settings.max_final_vocab is not None:
         new = new[: max(settings.max_final_vocab - len(wv or ()), 0)]
     keys = words.keys(int(new[-1]) + 1) if len(new) else []
-    keys = keys if len(keys) == len(new) else [keys[index] for index in new]
+    arranged = settings.arranged(words, new)
+    if len(keys) != len(new) or arranged is not new:
+        keys, new = [keys[index] for index in arranged], arranged
     return Addition(keys, words.counts[new], rows[rows >= 0], words.counts[rows >= 0])
 
 

@@ -1,26 +1,24 @@
 """Adding keys and replacing vectors, at a cost by their own number, and whole or not at all."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvec.base.keys import Key, is_key, key_list, plain_key
-from wordvec.errors import BadValue, UnknownKey
+from wordvec.errors import BadValue
 from wordvec.formats.precision import converted
 from wordvec.vectors.lookup import Keyed, checked_vectors
 from wordvec.vectors.vocabulary import Counts
 
 
-def check_attribute(name: str) -> None:
-    if name != "count":
-        raise UnknownKey(f"keys have only the attribute 'count', not {name!r}; keep it in a dict")
-
-
-def _given_counts(extras: Mapping[str, ArrayLike], keys: int) -> Counts:
-    for name in extras:
-        check_attribute(name)
+def _given_counts(extras: Mapping[str, ArrayLike], keys: int) -> Counts | None:
+    for name in extras.keys() - {"count"}:
+        if not isinstance(values := extras[name], Sized) or len(values) != keys:
+            raise BadValue(f"extras[{name!r}] must have {keys:,} values, one for each key")
+    if "count" not in extras:
+        return None
     counts = np.asarray(extras["count"])
     if counts.shape != (keys,) or counts.dtype.kind not in "iu" or counts.min() < 0:
         raise BadValue(f"extras['count'] must be {keys:,} whole numbers, none below 0")
@@ -68,3 +66,7 @@ def add(
             else:
                 vocabulary.set_counts(old_rows, old_counts)
             raise
+        for name in (extras or {}).keys() - {"count"}:
+            given = list(extras[name])  # type: ignore[index, arg-type]
+            values_by_key = {key: given[place] for key, place in places.items()}
+            vocabulary.attributes.setdefault(name, {}).update(values_by_key)

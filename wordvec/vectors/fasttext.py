@@ -1,6 +1,7 @@
 """FastTextKeyedVectors, and gensim's function that loads them."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self, cast
 
@@ -129,6 +130,16 @@ class FastTextKeyedVectors(KeyedVectors, storage=SubwordStorage):
         starts, rows = embeddings.rows_of(self.storage.words, np.full(len(self), -1))
         buckets = (rows - embeddings.layout().first_bucket).astype(np.uint32)
         return [buckets[start:stop] for start, stop in pairwise(starts.tolist())]
+
+    @cached_property
+    def vectors_vocab_lockf(self) -> NDArray[np.float32]:
+        """As `vectors_lockf`, but freezes only a word's own row, and not its n-grams."""
+        return np.ones(1, np.float32)
+
+    @cached_property
+    def vectors_ngrams_lockf(self) -> NDArray[np.float32]:
+        """As `vectors_lockf`, for the rows of `vectors_ngrams`."""
+        return np.ones(1, np.float32)
 
     def adjust_vectors(self) -> None:
         """Compose the vectors afresh, after `vectors_vocab` or `vectors_ngrams` was edited."""

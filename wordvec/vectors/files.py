@@ -1,6 +1,7 @@
 """Saving and loading a vocabulary with its storage, and passing them to and from gensim."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks, extras
 from wordvec.base.keys import plain_key
-from wordvec.errors import BadType, BadValue
+from wordvec.errors import BadType, BadValue, warn
 from wordvec.formats import native, writing
 from wordvec.formats.precision import converted, float_type
 from wordvec.formats.reading import read_vectors
 from wordvec.io import container
+from wordvec.io.atomic import scratch_folder
 from wordvec.io.guards import check_outputs
 from wordvec.io.paths import StrPath, given_path
-from wordvec.vectors import subword_files
+from wordvec.vectors import gensim_files, subword_files
 from wordvec.vectors.lookup import Keyed, Parts
 from wordvec.vectors.quantized_storage import storage_of
 from wordvec.vectors.storage import DenseStorage
@@ -25,8 +27,26 @@ from wordvec.vectors.vocabulary import Vocabulary
 def load(path: StrPath, **options: Any) -> Parts:
     if parts := subword_files.load(path, **options):
         return parts
-    found = read_vectors(path, **options)
+    theirs = partial(gensim_files.read, path, options.get("writable", True))
+    found = read_vectors(path, readers={"gensim": theirs}, **options)
+    if isinstance(found, tuple):
+        return _selected(found, **options)
     return Vocabulary(found.keys, found.counts, found.rows), storage_of(found.vectors)
+
+
+def _selected(parts: Parts, **options: Any) -> Parts:
+    """Apply `limit`, `words` and `dtype` to vectors in memory, as their native file would."""
+    chosen = {n: options[n] for n in ("limit", "words", "dtype") if options.get(n) is not None}
+    if not chosen:
+        return parts
+    vocabulary, storage = parts
+    arrays = storage.arrays() | native.key_arrays(vocabulary.packed(), vocabulary.counts)
+    kind = subword_files.KIND if subword_files.has_subwords(arrays) else "vectors"
+    with scratch_folder() as folder:
+        container.save(folder / "vectors", kind, {}, arrays)
+        parts = load(folder / "vectors", **chosen)
+    parts[0].attributes = vocabulary.attributes
+    return parts
 
 
 def from_arrays(arrays: Mapping[str, NDArray[Any]], source: str = "the file") -> Parts:
@@ -39,6 +59,8 @@ def from_arrays(arrays: Mapping[str, NDArray[Any]], source: str = "the file") ->
 
 def to_arrays(wv: Keyed) -> dict[str, NDArray[Any]]:
     """The arrays for a native file. They may be views of the vectors."""
+    if names := ", ".join(map(repr, wv.vocabulary.attributes)):
+        warn(f"a file keeps the keys' counts, but not their {names}; save those yourself")
     with wv.vocabulary.lock:
         if len(wv.vocabulary) != len(wv.storage):
             raise BadValue(

@@ -21,6 +21,7 @@ from wordvec.vectors import editing, exploring, files, index, lookup, recommendi
 from wordvec.vectors.alignment import Alignment, align
 from wordvec.vectors.candidates import Candidates
 from wordvec.vectors.embedding import EmbeddingMatrix, embedding_matrix
+from wordvec.vectors.gensim_names import GensimNames
 from wordvec.vectors.quantized_storage import QuantizedStorage, quantize
 from wordvec.vectors.ranking import Neighbours, Search
 from wordvec.vectors.storage import DenseStorage, Storage
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 _CLASSES: dict[type[Storage], Any] = {}  # the subclass for each storage that has its own
 
 
-class KeyedVectors:
+class KeyedVectors(GensimNames):
     """Vectors by key, with gensim's methods. A key is a string or an integer.
 
     Parameters
@@ -148,8 +149,12 @@ class KeyedVectors:
 
     @property
     def norms(self) -> Floats:
-        """The length of each vector."""
+        """The length of each vector. Setting it to None has them measured afresh."""
         return self.storage.norms()
+
+    @norms.setter
+    def norms(self, _: Any) -> None:
+        self.storage.changed()
 
     def fill_norms(self, force: bool = False) -> None:
         """Measure the vectors now, rather than at the first query; with `force`, afresh.
@@ -228,36 +233,6 @@ class KeyedVectors:
     def get_normed_vectors(self) -> Floats:
         """A copy of the matrix with each row at length 1. A zero vector stays zero."""
         return cosine.unit(self.storage.view)
-
-    def get_vecattr(self, key: Key, attr: str) -> int:
-        """A key's "count". Where none was stored it is, as in gensim, the rank from the end.
-
-        Parameters
-        ----------
-        key : str or int
-            The key.
-        attr : str
-            Must be "count".
-        """
-        editing.check_attribute(attr)
-        row, counts = self.get_index(key), self.vocabulary.counts
-        return len(self) - row if counts is None else int(counts[row])
-
-    def set_vecattr(self, key: Key, attr: str, val: int) -> None:
-        """Set a key's "count".
-
-        Parameters
-        ----------
-        key : str or int
-            The key.
-        attr : str
-            Must be "count".
-        val : int
-            The count.
-        """
-        editing.check_attribute(attr)
-        row, count = self.get_index(key), checks.integer("a count", val, 0, 2**63 - 1)
-        self.vocabulary.set_counts(row, count)
 
     def add_vectors(
         self,
@@ -429,6 +404,10 @@ class KeyedVectors:
         format: str | None = None,
         dtype: DTypeLike | None = None,
         progress: bool = False,
+        separately: Any = None,
+        sep_limit: int | None = None,
+        ignore: Any = None,
+        pickle_protocol: int | None = None,
     ) -> None:
         """Write the vectors to a file, atomically.
 
@@ -444,6 +423,8 @@ class KeyedVectors:
             The numbers of a native file. By default, those of the vectors.
         progress : bool, default False
             Show a progress bar.
+        separately, sep_limit, ignore, pickle_protocol
+            Ignored; for gensim.
         """
         files.save(self, path, format, dtype, progress)
 

@@ -91,6 +91,10 @@ class Storage(ABC):
         """A copy of some rows, side by side."""
         return DenseStorage.of(self.take(rows))
 
+    def reordered(self, order: Indices) -> "Storage":
+        """A copy whose row i is row order[i]."""
+        return self.subset(order)
+
     def backup(self, rows: list[int]) -> Callable[[], None]:
         """A function that gives these rows back what they hold now."""
         return partial(self.write, rows, self.take(rows))

@@ -215,6 +215,12 @@ class SubwordStorage(Storage):
                 known.write(edited, self.take(edited))
                 self._composed = self.version, known
 
+    def reordered(self, order: Indices) -> "SubwordStorage":
+        old = self.embeddings
+        rows = Rows(np.concatenate([old.bucket_rows, old.word_rows[order]]))
+        embeddings = Embeddings(old.hashing, rows, buckets_first=True)
+        return SubwordStorage(embeddings, take(self.words, order), self.encoding)
+
     def truncate(self, length: int) -> None:
         with self._lock:
             data, offsets, _ = self._words

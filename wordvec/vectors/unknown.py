@@ -15,14 +15,12 @@ _REPLACED = {
     "syn0": "use vectors",
     "syn0norm": "use get_normed_vectors()",
     "vectors_norm": "use get_normed_vectors()",
-    "init_sims": "use fill_norms(), or unit_normalize_all() to replace the vectors",
-    "word_vec": "use get_vector()",
-    "words_closer_than": "use closer_than()",
     "accuracy": "use evaluate_word_analogies()",
     "wv": "these are the vectors already, so leave out .wv",
-    "intersect_word2vec_format": "give the model pretrained=",
-    "vectors_lockf": "give the model freeze=",
-    "relative_cosine_similarity": "use to_gensim().relative_cosine_similarity()",
+    "add": "use add_vectors()",
+    "doctags": "use key_to_index",
+    "vectors_docs": "use vectors",
+    "get_keras_embedding": "use embedding_matrix()",
 }
 
 

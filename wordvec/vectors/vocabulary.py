@@ -35,6 +35,7 @@ class Vocabulary:
         self._keys = keys if isinstance(keys, list | PackedKeys) else list(keys)
         self._counts = counts  # may have spare room at its end
         self._index = index
+        self.attributes: dict[str, dict[Key, Any]] = {}  # the user's own, by name and key
         self._has_integers: bool | None = None
         self._searches = self.edition = self.version = 0
         self.lock = threading.RLock()  # held to write, and to fill a cache
@@ -44,7 +45,9 @@ class Vocabulary:
         with self.lock:
             keys = self._keys[:] if isinstance(self._keys, list) else self._keys
             counts = None if self.counts is None else self.counts.copy()
-            return {**vars(self), "_keys": keys, "_counts": counts, "_index": None, "lock": None}
+            attributes = {name: dict(values) for name, values in self.attributes.items()}
+            copied = {"_keys": keys, "_counts": counts, "attributes": attributes}
+            return {**vars(self), **copied, "_index": None, "lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, lock=threading.RLock())

@@ -137,7 +137,6 @@ def test_mistakes_are_refused_and_cost_nothing(topics, tmp_path):
     before = saved_bytes(model, tmp_path)
     for mistake, message in [
         (lambda: model.build_vocab(topics), "update=True"),
-        (lambda: model.train([["never", "seen"]], epochs=2), r"build_vocab\(update=True\)"),
         (lambda: model.train(topics, epochs=0), "epochs"),
         (lambda: model.train(topics, word_count=10), "word_count"),
         (lambda: model.train(), "give the text"),
@@ -147,6 +146,3 @@ def test_mistakes_are_refused_and_cost_nothing(topics, tmp_path):
     assert saved_bytes(model, tmp_path) == before
     with pytest.raises(WordvecError, match="being trained"):
         model.train(topics, callbacks=[AfterEpoch(lambda same: same.train(topics))])
-    model.wv.vectors_lockf = np.zeros(48)
-    with pytest.raises(WordvecError, match="freeze="):
-        model.train(topics)

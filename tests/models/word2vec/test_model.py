@@ -166,8 +166,8 @@ def test_each_setting_reaches_the_kernel(topics, change):
         ({"size": 100}, "use vector_size"),
         ({"iter": 5}, "use epochs"),
         ({"windw": 5}, "Word2Vec takes no windw=; use window"),
-        ({"trim_rule": print}, "trim_rule= is not supported"),
-        ({"sorted_vocab": 0}, "sorted_vocab= is not supported"),
+        ({"trim_rule": 1}, "trim_rule must be a function"),
+        ({"null_word": 1}, "null_word= is not supported"),
         ({"null_word": 1}, "null_word= is not supported"),
     ],
 )

@@ -78,9 +78,16 @@ def subword_kernel(
     frozen_words: Mask | None,
     matrices: Mapping[str, Matrix],
     seed: int,
+    locked: Mask | None = None,
 ) -> Kernel:
-    """A Kernel whose "vectors" have the buckets first. A frozen word's n-grams are frozen too."""
+    """A Kernel whose "vectors" have the buckets first. A frozen word's n-grams are frozen too.
+
+    `locked` marks further rows of "vectors", each of which is frozen alone.
+    """
     frozen = None if frozen_words is None else ngrams.by_row(frozen_words) > 0
+    if locked is not None:
+        frozen = locked if frozen is None else frozen | locked
+        frozen_words = frozen[ngrams.count :]
     gains = ngrams.free_gains if frozen is None else ngrams.gains(frozen)
 
     def examples(plan: Plan) -> tuple[int, float, int, int]:

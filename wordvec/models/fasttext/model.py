@@ -17,6 +17,8 @@ from wordvec.models.fasttext.weights import FastTextWeights
 from wordvec.models.word2vec import limits
 from wordvec.models.word2vec.model import Word2Vec
 from wordvec.models.word2vec.weights import random_rows
+from wordvec.pickles.saved import Saved
+from wordvec.pickles.vectors import Table
 from wordvec.sgd.kernel import Kernel
 from wordvec.sgd.tables import Tables
 from wordvec.subwords.embeddings import Embeddings
@@ -25,6 +27,7 @@ from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.pretrained import Mask, copy_pretrained
 from wordvec.training.vocabulary import Addition, add_keys
 from wordvec.vectors.fasttext import FastTextKeyedVectors
+from wordvec.vectors.gensim_names import has_locks, locked
 from wordvec.vectors.subword_storage import SubwordStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
@@ -208,7 +211,26 @@ class FastText(Word2Vec):
         self.weights.hold_inputs(storage, self.wv.vocabulary)
 
     def _kernel_maker(self, tables: Tables, frozen: Mask | None) -> Callable[..., Kernel]:
-        return partial(subword_kernel, tables, self.weights.ngrams, frozen)
+        ngrams = self.weights.ngrams
+        rows = {"vectors_ngrams_lockf": ngrams.count, "vectors_vocab_lockf": len(self.wv)}
+        locks = None
+        if has_locks(self.wv, *rows):
+            locks = np.concatenate([locked(self.wv, *pair) for pair in rows.items()])
+        return partial(subword_kernel, tables, ngrams, frozen, locked=locks)
+
+    def _take_over(self, saved: Saved, words: Table, wv: Any, settings: dict[str, Any]) -> None:
+        if not isinstance(wv, FastTextKeyedVectors):  # its n-grams were left out, or never made
+            if len(wv):
+                settings = settings | {"bucket": 0}
+            hashing = FastTextSettings(**settings).hashing()
+            plain, wv = wv, FastTextKeyedVectors(wv.vector_size, hashing.min_n, hashing.max_n, 0)
+            wv.add_vectors(plain.index_to_key, plain.vectors)
+            wv.vocabulary = plain.vocabulary
+        elif (locks := words.locks(words.saved.get("vectors_vocab_lockf"))) is not None:
+            wv.vectors_vocab_lockf = locks
+        if np.ndim(locks := words.saved.get("vectors_ngrams_lockf")) == 1:
+            wv.vectors_ngrams_lockf = locks
+        super()._take_over(saved, words, wv, settings)
 
     def _version(self) -> int:
         return 1

@@ -1,1 +1,16 @@
-"""word2vec: the model, and the kernels under it."""
+"""word2vec, under the names of `gensim.models.word2vec`."""
+
+from wordvec.corpus import LineSentence, PathLineSentences, Text8Corpus
+from wordvec.models.word2vec.model import Word2Vec
+from wordvec.vectors import KeyedVectors
+
+__all__ = [
+    "FAST_VERSION",
+    "KeyedVectors",
+    "LineSentence",
+    "PathLineSentences",
+    "Text8Corpus",
+    "Word2Vec",
+]
+
+FAST_VERSION = 1  # scripts check that it is above -1, which means that the kernels are compiled

@@ -8,17 +8,23 @@ from typing import Any
 from wordvec.errors import BadType, WordvecError
 
 # They size gensim's job queue and its logging, or ask for what is always done.
-_HARMLESS = frozenset({
-    "batch_words", "comment", "compute_loss", "hashfxn", "progress_per", "queue_factor",
-    "report_delay", "total_examples", "total_words",
-})  # fmt: skip
+_HARMLESS = frozenset(
+    {
+        "batch_words",
+        "comment",
+        "compute_loss",
+        "hashfxn",
+        "progress_per",
+        "queue_factor",
+        "report_delay",
+        "total_examples",
+        "total_words",
+    }
+)
 
 # Accepted only at gensim's default, which is what wordvec does.
 _DEFAULT_ONLY = {
-    "trim_rule": (None, "use min_count or max_final_vocab, or filter the tokens"),
-    "sorted_vocab": (1, "rows are always in order of frequency"),
     "null_word": (0, "KeyedVectors.embedding_matrix adds a padding row"),
-    "keep_raw_vocab": (False, "keep a Corpus to try other values of min_count"),
     "word_count": (0, "resume a run with checkpoint=, or give start_alpha"),
     "dry_run": (False, "call build_vocab on a new model"),
 }
@@ -28,23 +34,24 @@ _RENAMED = {"size": "vector_size", "iter": "epochs", "sentences": "the first arg
 _QUERIES = (
     "most_similar", "most_similar_cosmul", "similar_by_word", "similar_by_vector", "similarity",
     "n_similarity", "doesnt_match", "evaluate_word_pairs", "save_word2vec_format",
+    "wmdistance", "intersect_word2vec_format",
 )  # fmt: skip
 _REPLACEMENTS = {
     **{name: f"model.wv.{name}" for name in _QUERIES},
-    "syn1neg": "model.output_vectors.vectors",
-    "layer1_size": "model.vector_size",
     "iter": "model.epochs",
-    "init_sims": "model.wv.get_normed_vectors()",
-    "score": "held_out= for the loss on other text",
-    "build_vocab_from_freq": "build_vocab on the text, or on a saved Corpus",
-    "reset_from": "one Corpus for both models",
-    "total_train_time": "the seconds of each record in model.history",
-    "min_alpha_yet_reached": "model.history[-1].alpha",
+    "accuracy": "model.wv.evaluate_word_analogies",
+    "vocab": "model.wv.key_to_index",
+    "index2word": "model.wv.index_to_key",
+    "syn0": "model.wv.vectors",
+    "vocabulary": "the model's own min_count and sample, and model.wv.key_to_index",
+    "trainables": "model.syn1neg, model.syn1 and model.wv.vectors_lockf",
+    "delete_temporary_training_data": "model.wv alone, and drop the model",
+    "raw_vocab": "a Corpus, which keeps the counts of all words",
 }
 
 
-class _Replaced(WordvecError, AttributeError):
-    """An attribute of gensim's class goes by another name here."""
+class Missing(WordvecError, AttributeError):
+    """A model lacks an attribute that a script for gensim may expect."""
 
 
 def check_keywords(method: Any, keywords: Mapping[str, Any]) -> None:
@@ -66,5 +73,5 @@ def check_keywords(method: Any, keywords: Mapping[str, Any]) -> None:
 
 def missing_attribute(owner: str, name: str) -> AttributeError:
     if name in _REPLACEMENTS:
-        return _Replaced(f"{owner} has no {name}; use {_REPLACEMENTS[name]}")
+        return Missing(f"{owner} has no {name}; use {_REPLACEMENTS[name]}")
     return AttributeError(f"{owner!r} object has no attribute {name!r}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,9 @@ from wordvec.io import container
 from wordvec.io.paths import StrPath
 from wordvec.models.word2vec import gensim_names, limits, predict
 from wordvec.models.word2vec.cluster import SgdClusterJob
+from wordvec.models.word2vec.gensim_model import GensimModel
 from wordvec.models.word2vec.job import MatchedText, SgdJob
-from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.models.word2vec.settings import TrimRule, Word2VecSettings
 from wordvec.models.word2vec.weights import Word2VecWeights, halve_untrained, random_rows
 from wordvec.search import neighbours
 from wordvec.sgd.kernel import Kernel
@@ -25,7 +26,7 @@ from wordvec.text import TextOptions
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.checkpoint import origin_of
 from wordvec.training.cluster import together
-from wordvec.training.model import Model
+from wordvec.training.model import NoKnownWords
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import Mask, copy_pretrained
 from wordvec.training.reading import one_source
@@ -42,31 +43,120 @@ from wordvec.training.weights import Arrays, Role
 from wordvec.vectors import KeyedVectors
 
 
-class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
-    """Word vectors learnt by predicting words from their neighbours.
+class Word2Vec(GensimModel):
+    """Word vectors learnt by predicting words from their neighbours: skip-gram and CBOW.
 
-    Given text (a path, paths, a Corpus, or any iterable of token lists or lines), the constructor
-    trains on it. Without, it waits for `build_vocab` and `train`, which then take its
-    `pretrained`, `freeze`, `callbacks` and the like as their defaults. The keywords and their
-    defaults are gensim's; docs/training.md describes them all.
+    Given text, the constructor trains on it. Without, it waits for `build_vocab` and `train`,
+    which then take its `pretrained`, `freeze`, `callbacks` and the like as their defaults. The
+    arguments up to `shrink_windows` are gensim's, in its order. The settings are attributes of the
+    model, and all but `vector_size` may be changed between runs.
 
-    Attributes:
-        wv: the word vectors.
-        comm: the mpi4py communicator whose ranks train together (docs/clusters.md), or None.
-        history: one record an epoch, with its `loss`.
+    Parameters
+    ----------
+    sentences : text, optional
+        A path, a list of Paths, a folder, a Corpus, or any iterable of token lists or lines.
+    corpus_file : str or Path, optional
+        The text as a file, instead of `sentences`.
+    vector_size : int, default 100
+        Numbers in a vector, at most 65,536.
+    alpha, min_alpha : float, default 0.025 and 0.0001
+        The learning rate decays linearly from `alpha` to `min_alpha`.
+    window : int or None, default 5
+        Words of context on each side, within a line. None is the whole line.
+    min_count : int, default 5
+        Leave out words that occur less often.
+    max_vocab_size : int, optional
+        Bound the words held in memory while counting. It warns if counts are lost.
+    sample : float, default 0.001
+        Subsample words above about this share of the text; 0 keeps all. From 1 up it is a count.
+    seed : int, default 1
+        With ``workers=1``, the same seed gives the same bytes on the same kind of CPU.
+    workers : int, optional
+        Threads; by default all usable cores.
+    sg : {0, 1}, default 0
+        1 for skip-gram, 0 for CBOW.
+    hs : {0, 1}, default 0
+        Hierarchical softmax. With `negative` above 0, both objectives are trained.
+    negative : int, default 5
+        Negative samples for each prediction, at most 1,000.
+    ns_exponent : float, default 0.75
+        Negatives are drawn in proportion to count ** ns_exponent.
+    cbow_mean : {0, 1}, default 1
+        CBOW takes the mean of the context; 0 for its sum.
+    epochs : int, default 5
+        Passes over the text.
+    trim_rule : callable, optional
+        ``trim_rule(word, count, min_count)`` returns RULE_KEEP, RULE_DISCARD or RULE_DEFAULT, of
+        `wordvec.utils`. It serves for one vocabulary, and is not kept.
+    sorted_vocab : {0, 1}, default 1
+        Rows are in order of frequency; with 0, of first appearance.
+    callbacks : list of CallbackAny2Vec, default ()
+        Called before and after the run, and each epoch.
+    max_final_vocab : int, optional
+        Keep exactly this many of the commonest words.
+    shrink_windows : bool, default True
+        Draw each word's window from 1 to `window`, so that near words count for more.
+    hashfxn, null_word, batch_words, compute_loss, comment
+        Ignored, for gensim, except that `null_word` must be 0. The loss is always computed.
+    shared_negatives : bool, default False
+        Skip-gram draws its negatives once a window.
+    batched : bool, default False
+        The fastest skip-gram: several words at once, as a matrix product.
+    softmax : bool, default False
+        The full softmax, for a few thousand words at most. `negative` is then not used.
+    tokens : {"whitespace", "words", "chinese", "sklearn"} or callable, default "whitespace"
+        How text is split. "words" lower-cases raw prose and drops its punctuation.
+    encoding, errors : str, default "utf-8" and "strict"
+        The encoding of files, and what to do with bytes that do not fit it, as in `open`.
+    column : str, int or list of them, optional
+        The text's column in a table: its name, its position from 0, or several.
+    phrases : Phrases or path, optional
+        Phrases to join in all text that the model reads. They are saved with it.
+    folder : str or Path, optional
+        Where temporary files go; by default the system's folder for them.
+    pretrained : KeyedVectors or path, optional
+        The text's words start from these vectors, where they have one.
+    freeze : list of words or "pretrained", optional
+        Words whose vectors do not change.
+    held_out : text, optional
+        Text whose loss is measured after each epoch.
+    progress : bool, default False
+        Show a bar, with the loss, on stderr.
+    checkpoint : str or Path, optional
+        Save the run here after each epoch and on Ctrl-C. The same call resumes it.
+    checkpoint_seconds : float, default 600
+        Time between checkpoints within an epoch.
+    n_iter_no_change : int, optional
+        Stop after so many epochs in a row that did not beat the best loss, held out if possible.
+    tol : float, default 0.0001
+        The least fall in loss that counts.
+    comm : mpi4py communicator, optional
+        Its ranks train one model together.
+
+    Attributes
+    ----------
+    wv : KeyedVectors
+        The word vectors.
+    history : list
+        One record an epoch, with its `loss`, `held_out_loss`, `alpha` and `seconds`.
+    corpus_count, corpus_total_words : int
+        The lines and words of the text that `build_vocab` last read.
+
+    Examples
+    --------
+    >>> text = ["tea fills a cup", "coffee fills a cup", "hammers hit the nail"] * 300
+    >>> model = Word2Vec(text, vector_size=16, sample=0, workers=1)
+    >>> model.wv.most_similar("tea", topn=1)[0][0]
+    'coffee'
     """
 
     _KIND, _SETTINGS = "word2vec", Word2VecSettings
-
-    corpus_count = corpus_total_words = 0
-    _loss_offset = 0.0
 
     def __init__(
         self,
         sentences: Any = None,
         corpus_file: StrPath | None = None,
         vector_size: int = 100,
-        *,
         alpha: float = 0.025,
         window: int | None = 5,
         min_count: int = 5,
@@ -80,9 +170,18 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         negative: int = 5,
         ns_exponent: float = 0.75,
         cbow_mean: int = 1,
+        hashfxn: Any = hash,
         epochs: int = 5,
+        null_word: int = 0,
+        trim_rule: TrimRule | None = None,
+        sorted_vocab: int = 1,
+        batch_words: int = 10_000,
+        compute_loss: bool = False,
+        callbacks: Iterable[CallbackAny2Vec] = (),
+        comment: Any = None,
         max_final_vocab: int | None = None,
         shrink_windows: bool = True,
+        *,
         shared_negatives: bool = False,
         batched: bool = False,
         softmax: bool = False,
@@ -95,7 +194,6 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         pretrained: KeyedVectors | StrPath | None = None,
         freeze: Iterable[Key] | None = None,
         held_out: Any = None,
-        callbacks: Iterable[CallbackAny2Vec] = (),
         progress: bool = False,
         checkpoint: StrPath | None = None,
         checkpoint_seconds: float = 600.0,
@@ -125,6 +223,8 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             shared_negatives=shared_negatives,
             batched=batched,
             softmax=softmax,
+            trim_rule=trim_rule,
+            sorted_vocab=sorted_vocab,
             # A subclass's own settings.
             **{n: gensim_keywords.pop(n) for n in self._SETTINGS.rules() if n in gensim_keywords},
         )
@@ -140,7 +240,9 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             tol=tol,
         )
         with together(comm) as cluster:
-            gensim_names.check_keywords(Word2Vec.__init__, gensim_keywords)
+            gensim_names.check_keywords(
+                Word2Vec.__init__, gensim_keywords | {"null_word": null_word}
+            )
             source = one_source(sentences, corpus_file, optional=True)
             text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
             self._construct(settings, text_options, options, cluster, source, comm)
@@ -150,6 +252,9 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         corpus_iterable: Any = None,
         corpus_file: StrPath | None = None,
         update: bool = False,
+        progress_per: int = 10_000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
         *,
         pretrained: KeyedVectors | StrPath | None = None,
         progress: bool | None = None,
@@ -157,26 +262,43 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
     ) -> None:
         """Give the text's words their starting vectors: random ones, or those of `pretrained`.
 
-        With `update=True`, known words keep their rows and vectors, and add to their counts.
+        Parameters
+        ----------
+        corpus_iterable, corpus_file : text, optional
+            The text, as the constructor takes it. Give one of them.
+        update : bool, default False
+            Add to the vocabulary. Known words keep their rows and vectors, and add to their counts.
+        progress_per, keep_raw_vocab
+            Ignored; for gensim.
+        trim_rule, pretrained, progress : optional
+            As in the constructor, whose values are the defaults. They apply to the new words.
+        **gensim_keywords
+            `min_count` and `sample` become the model's settings.
         """
         options = self._options.changed(pretrained=pretrained, progress=progress)
         with together(self.comm) as cluster:
-            min_count = gensim_keywords.pop("min_count", None)
+            changes = {name: gensim_keywords.pop(name, None) for name in ("min_count", "sample")}
             gensim_names.check_keywords(Word2Vec.build_vocab, gensim_keywords)
             source = one_source(corpus_iterable, corpus_file)
-            self._build_vocab(cluster, source, update, options, min_count=min_count)
+            self._build_vocab(cluster, source, update, options, trim_rule=trim_rule, **changes)
 
     def train(
         self,
         corpus_iterable: Any = None,
         corpus_file: StrPath | None = None,
-        *,
+        total_examples: int | None = None,
+        total_words: int | None = None,
         epochs: int | None = None,
         start_alpha: float | None = None,
         end_alpha: float | None = None,
+        word_count: int = 0,
+        queue_factor: int = 2,
+        report_delay: float = 1.0,
+        compute_loss: bool = False,
+        callbacks: Iterable[CallbackAny2Vec] | None = None,
+        *,
         freeze: Iterable[Key] | None = None,
         held_out: Any = None,
-        callbacks: Iterable[CallbackAny2Vec] | None = None,
         progress: bool | None = None,
         checkpoint: StrPath | None = None,
         checkpoint_seconds: float | None = None,
@@ -186,8 +308,26 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
     ) -> tuple[int, int]:
         """Train on the text's known words. The learning rate decays from `alpha` to `min_alpha`.
 
-        `epochs`, `start_alpha` and `end_alpha` become the model's settings. Returns how many
-        known words, and how many words in all, were read over the epochs.
+        Each call runs the rate from start to end, so call it once, not in a loop. On text with no
+        known word it warns, and changes nothing.
+
+        Parameters
+        ----------
+        corpus_iterable, corpus_file : text, optional
+            The text, as the constructor takes it. Give one of them.
+        epochs, start_alpha, end_alpha : optional
+            They become the model's `epochs`, `alpha` and `min_alpha`, which are the defaults.
+        total_examples, total_words, word_count, queue_factor, report_delay, compute_loss
+            Ignored, for gensim, except that `word_count` must be 0. The text is always counted.
+        callbacks, freeze, held_out, progress : optional
+            As in the constructor. If that was given no text, its values are the defaults.
+        checkpoint, checkpoint_seconds, n_iter_no_change, tol : optional
+            Likewise.
+
+        Returns
+        -------
+        tuple of int
+            How many known words, and how many words in all, were read over the epochs.
         """
         options = self._options.changed(
             freeze=freeze,
@@ -200,12 +340,15 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             tol=tol,
         )
         with together(self.comm) as cluster:
-            gensim_names.check_keywords(Word2Vec.train, gensim_keywords)
+            gensim_names.check_keywords(
+                Word2Vec.train, gensim_keywords | {"word_count": word_count}
+            )
             source = one_source(corpus_iterable, corpus_file)
             finished, corpus = self._train(
                 cluster, source, options, epochs=epochs, alpha=start_alpha, min_alpha=end_alpha
             )
-        return sum(epoch.words for epoch in finished), corpus.total_words * len(finished)
+        passes = len(finished) or epochs or self.settings.epochs
+        return sum(epoch.words for epoch in finished), corpus.total_words * passes
 
     def _new_weights(self) -> Word2VecWeights:
         return Word2VecWeights()
@@ -265,13 +408,18 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         frozen: Mask | None,
         cluster: Any,
     ) -> SgdJob:
-        if hasattr(self.wv, "vectors_lockf"):
-            raise BadValue("gensim's wv.vectors_lockf has no effect; delete it and pass freeze=")
         limits.check_memory(settings, len(self.wv))
-        text = self._matched(data, "the corpus", "call build_vocab(update=True) first")
+        text = MatchedText(data.encoded, rows_in(self.wv, data.encoded))
+        if not (text.lookup >= 0).any():
+            raise NoKnownWords
         held_out = None
         if options.held_out is not None:
-            held_out = self._matched(options.held_out, "held_out", "give other text")
+            encoded = options.held_out.encoded
+            held_out = MatchedText(encoded, rows_in(self.wv, encoded))
+            if not (held_out.lookup >= 0).any():
+                raise BadValue(
+                    "no word of held_out is in the model's vocabulary", "give other text"
+                )
         vocabulary = self.wv.vocabulary
         tables = self.weights.tables(counts_of(self.wv), (vocabulary, vocabulary.version), settings)
         if settings.softmax:
@@ -279,19 +427,10 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
         make_job = partial(SgdClusterJob, cluster, tables.words) if cluster else SgdJob
         return make_job(self.weights, settings, self._kernel_maker(tables, frozen), text, held_out)
 
-    def _matched(self, corpus: Corpus, name: str, cure: str) -> MatchedText:
-        lookup = rows_in(self.wv, corpus.encoded)
-        if not (lookup >= 0).any():
-            raise BadValue(f"no word of {name} is in the model's vocabulary", cure)
-        return MatchedText(corpus.encoded, lookup)
-
     def _other_origins(self) -> Iterator[str | None]:
         yield from super()._other_origins()
         if "vectors" in (arrays := self._arrays()):
             yield origin_of(arrays | {"vectors": halve_untrained(arrays["vectors"], self.seed)})
-
-    def _run_begins(self, first_epoch: int) -> None:
-        self._run_start, self._loss_offset = first_epoch, 0.0
 
     @property
     def output_vectors(self) -> KeyedVectors:
@@ -310,7 +449,17 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
     ) -> list[tuple[Any, float]]:
         """The likeliest centre words for a context (CBOW), or contexts for a word (skip-gram).
 
-        Each comes with its probability. Unknown words in the context are passed over.
+        Parameters
+        ----------
+        context_words_list : list of words, or a word
+            The context. Unknown words are passed over; it is a KeyError if all are unknown.
+        topn : int, default 10
+            How many words to return.
+
+        Returns
+        -------
+        list of (word, probability)
+            Under negative sampling, the probabilities are a softmax of the scores, as in gensim.
         """
         topn = checks.integer("topn", topn, 0)
         context: Any = context_words_list
@@ -328,20 +477,6 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             chances = predict.tree_probabilities(hidden, matrices["nodes"].view, self.weights.tree)
         rows = neighbours.best(chances, topn)
         return [(self.wv.index_to_key[row], float(chances[row])) for row in rows]
-
-    def get_latest_training_loss(self) -> float:
-        """The loss summed over the latest run's finished epochs. `history` has each one's mean."""
-        epochs = self.history[self._run_start :]
-        return sum(e.loss * e.predictions for e in epochs if e.predictions) + self._loss_offset
-
-    @property
-    def running_training_loss(self) -> float:
-        """The same sum. Callbacks written for gensim set it to 0 after each epoch."""
-        return self.get_latest_training_loss()
-
-    @running_training_loss.setter
-    def running_training_loss(self, loss: float) -> None:
-        self._loss_offset += loss - self.get_latest_training_loss()
 
     def _info(self) -> dict[str, Any]:
         return super()._info() | {
@@ -369,8 +504,3 @@ class Word2Vec(Model[Word2VecSettings, Word2VecWeights]):
             if (matrix := state.pop(f"_{name}")) is not None:
                 counts = counts_of(self.wv)[: len(matrix) + (name == "nodes")]
                 self.weights.restore({name: matrix}, counts, matrix.shape[1])
-
-    if not TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> Any:
-            raise gensim_names.missing_attribute(type(self).__name__, name)

@@ -1,11 +1,19 @@
 """The settings of a Word2Vec."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
-from wordvec.errors import BadValue
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec.errors import BadType, BadValue
 from wordvec.sgd import tables
 from wordvec.sgd.kernel import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW
 from wordvec.training.settings import Settings, choice, number, positive, switch, whole
+
+TrimRule = Callable[[Any, int, int], int | None]
+RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)
 
 MAX_NS_EXPONENT = 10  # any 64-bit count to this power is a finite float64
 # gensim reads a sample of 1 or more as a count, and puts the threshold at this multiple of it.
@@ -37,8 +45,13 @@ class Word2VecSettings(Settings):
     )
     softmax: bool = switch(False, "Full softmax, for small vocabularies.")
     sample: float = number(0.001, "Subsampling threshold for frequent words; 0 keeps all.", 0)
+    # These two only shape a new vocabulary, so no file keeps them.
+    trim_rule: TrimRule | None = None
+    sorted_vocab: int = 1
 
     def check_together(self) -> None:
+        if not (self.trim_rule is None or callable(self.trim_rule)):
+            raise BadType("trim_rule must be a function of (word, count, min_count), or None")
         ways = [name for name in ("shared_negatives", "batched") if getattr(self, name)]
         if self.softmax and (self.hs or ways):
             other = "hs" if self.hs else ways[0]
@@ -55,6 +68,20 @@ class Word2VecSettings(Settings):
             )
         if ways and not self.negative:
             raise BadValue(f"{ways[0]} needs negatives to share; set negative=5, or leave it out")
+
+    def wanted(self, words: Any) -> NDArray[np.bool_]:
+        wanted = super().wanted(words)
+        if self.trim_rule is not None:
+            for at, word in enumerate(zip(words.keys(), words.counts.tolist(), strict=True)):
+                if (verdict := self.trim_rule(*word, self.min_count)) in (RULE_KEEP, RULE_DISCARD):
+                    wanted[at] = verdict == RULE_KEEP
+        return wanted
+
+    def arranged(self, words: Any, chosen: NDArray[np.intp]) -> NDArray[np.intp]:
+        return chosen if self.sorted_vocab else chosen[np.argsort(words.first[chosen])]
+
+    def after_vocabulary(self) -> Self:
+        return replace(self, trim_rule=None)
 
     @property
     def has_outputs(self) -> bool:

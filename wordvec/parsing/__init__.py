@@ -1,0 +1,1 @@
+"""gensim's filters for text, which are taken from gensim."""

@@ -1,0 +1,1 @@
+"""What gensim's `save` wrote, read without gensim and without running any code."""

@@ -1,0 +1,1 @@
+"""gensim's scripts, under their names."""

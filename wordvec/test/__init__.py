@@ -1,0 +1,1 @@
+"""What the examples in gensim's manual import from `gensim.test`."""
