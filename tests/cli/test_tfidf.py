@@ -86,3 +86,8 @@ def test_errors_are_one_line_and_leave_no_file(arguments, message):
     [line] = run(*arguments, status=1).stderr.splitlines()
     assert message in line
     assert [path.name for path in Path().iterdir()] == ["lines.txt"]
+
+
+def test_a_column_of_a_table():
+    Path("rows.csv").write_bytes(b'id,text\n1,"cat,\ncat"\n2,caf\xe9\n')
+    assert run("rows.csv", "--column", "text", "--errors", "ignore").stdout == "1\tcat\n2\tcaf\n"

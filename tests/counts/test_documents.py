@@ -1,7 +1,16 @@
 import numpy as np
 import pytest
 
-from wordvec import DocumentVectors, KeyedVectors, WordvecError, WordvecWarning
+from wordvec import (
+    Corpus,
+    DocumentVectors,
+    FastTextKeyedVectors,
+    KeyedVectors,
+    Phrases,
+    WordvecError,
+    WordvecWarning,
+)
+from wordvec.io import container
 
 MATRIX = np.random.default_rng(0).normal(1, 1, (4, 5)).astype(np.float32)
 A, B, C, D = MATRIX
@@ -67,3 +76,43 @@ def test_refusals():
         DocumentVectors("vectors.bin").fit(TEXTS)
     with pytest.raises(WordvecError, match="no documents"):
         DocumentVectors(VECTORS).fit([])
+
+
+@pytest.mark.parametrize("tokens", ["words", "sklearn"])
+def test_words_are_found_as_written_and_then_in_lower_case(tokens):
+    vectors = KeyedVectors.from_arrays(["Germany", "France", "Bush", "bush"], MATRIX)
+    model = DocumentVectors(vectors, tokens=tokens)
+    rows = model.transform(["Germany, France.", "Bush", "bush BUSH"])
+    assert_close(rows, [(A + B) / 2, C, D])
+    assert_close(model.set_params(stop_words=["bush"]).transform(["Bush, France"]), [B])
+
+
+@pytest.mark.parametrize("weighting", ["mean", "tfidf", "sif"])
+def test_lower_case_vectors_give_the_rows_of_lower_case_tokens(weighting):
+    texts = ["ΟΔΟΣ İz Cafe\u0301 A", "a CAFÉ, οδος", "İZ A a"]
+    tokens = list(Corpus(texts, tokens="words"))
+    model = DocumentVectors(KeyedVectors.from_arrays(tokens[0], MATRIX), weighting=weighting)
+    np.testing.assert_array_equal(model.fit_transform(texts), model.fit_transform(tokens))
+
+
+def test_a_warning_when_under_half_of_the_words_have_a_vector():
+    DocumentVectors(VECTORS, stop_words=["y"]).transform(["a x y"])
+    with pytest.warns(WordvecWarning, match="only 1 of the 3 words"):
+        DocumentVectors(VECTORS).transform(["a x y"])
+
+
+def test_phrases_with_capitals():
+    phrases = Phrases([["New", "York"]] * 9 + [["a"], ["b"]], min_count=1, threshold=0.1)
+    vectors = KeyedVectors.from_arrays(["New", "York", "New_York", "in"], MATRIX)
+    assert_close(
+        DocumentVectors(vectors, phrases=phrases).transform(["In New York."]), [(C + D) / 2]
+    )
+
+
+def test_subword_vectors_serve_unknown_words_and_are_saved_whole(tmp_path):
+    vectors = FastTextKeyedVectors(5, min_n=3, max_n=4, bucket=4)
+    vectors.vectors_ngrams[:] = MATRIX
+    DocumentVectors(vectors).save(tmp_path / "model.wordvec")
+    rows = DocumentVectors.load(tmp_path / "model.wordvec").transform(["Unseen words"])
+    assert_close(rows, [vectors[["unseen", "words"]].mean(axis=0)])
+    assert container.load(tmp_path / "model.wordvec").version == 2

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -48,8 +49,7 @@ def _frequency(name: str, default: str, meaning: str) -> Callable[[Any], Any]:
 @_frequency("--max-df", "1.0", "more")
 @click.option("--max-features", type=int, help="Keep only this many of the commonest terms.")
 @click.option("--stop-words", metavar="FILE", help="Words to ignore: a UTF-8 file, or 'english'.")
-@options.tokens("words")
-@options.encoding
+@options.text("words")
 @options.workers
 @options.as_json
 def command(
@@ -64,8 +64,8 @@ def command(
 ) -> None:
     """Find keywords, search documents, or write their TF-IDF matrix.
 
-    SOURCE is a file with a document on each line, a folder with one in each file, or - for stdin.
-    With neither --query nor --output, each document's keywords are printed.
+    SOURCE is a file with a document on each line, a folder with one in each file, a table, or -
+    for stdin. With neither --query nor --output, each document's keywords are printed.
 
     \b
     Examples:
@@ -73,22 +73,23 @@ def command(
       wordvec tfidf lines.txt --weighting bm25 -q "memory leak"
       wordvec tfidf lines.txt --min-df 2 -o matrix.npz
     """
-    from wordvec.corpus import document_corpus
     from wordvec.corpus.files import files_of
     from wordvec.counts.tfidf import Tfidf, top_terms
+    from wordvec.text import TextOptions
 
     if output:
-        _check_output(output, [*sources, stop_words])
+        _check_output(output, [*sources, stop_words, settings["phrases"]])
     model = Tfidf(
         smooth_idf="auto" if smooth_idf is None else smooth_idf,
-        stop_words=_stop_words(stop_words, settings["tokens"]),
+        stop_words=stop_words_in(stop_words, settings["tokens"]),
         **settings,
     )
     model.partial_fit([])  # raises for a bad setting, before any text is read
     paths = list(map(Path, sources))
     # One source stays as it was typed: Path("") would be the current folder.
     source = paths if len(paths) > 1 else sources[0]
-    corpus = document_corpus(source, model.tokens, model.encoding, model.workers)
+    reading = replace(TextOptions.of(model), phrases=None)  # the model joins them
+    corpus = reading.documents(source, workers=model.workers)
     names = corpus.names or range(1, len(corpus) + 1)
     if corpus.names and len(paths) > 1:  # two folders may hold the same name
         names = [file.name for path in paths for file in files_of(path) if file.member]
@@ -117,7 +118,7 @@ def _check_output(output: Path, inputs: list[str | None]) -> None:
     check_outputs([output, labels], inputs)
 
 
-def _stop_words(given: str | None, tokens: str) -> Any:
+def stop_words_in(given: str | None, tokens: str) -> Any:
     """A file is split as the documents are, so its case and layout do not matter."""
     from wordvec.corpus import document_corpus
 

@@ -1,39 +1,23 @@
-"""What scikit-learn asks of a transformer, without importing it."""
+"""The base of the counts classes: their parameters, and how they read text."""
 
 import inspect
 import reprlib
-import sys
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 
 from wordvec.base import checks
+from wordvec.base.estimators import NotFitted
 from wordvec.base.keys import plain_key
+from wordvec.base.tags import text_transformer_tags
 from wordvec.corpus import Tokens
 from wordvec.counts.text import Rule, Text, sort_keys
-from wordvec.errors import BadType, BadValue
-
-
-class NotFitted(BadValue, AttributeError):
-    """Also an AttributeError, so that hasattr() of a learnt attribute is False.
-
-    It is scikit-learn's NotFittedError too, in any program that has imported that.
-    """
-
-    def __new__(cls, *args: Any) -> Self:
-        theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", None)
-        return super().__new__(_also(theirs) if theirs else cls, *args)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return NotFitted, self.args
-
-
-@cache
-def _also(theirs: type) -> Any:
-    return type("NotFitted", (NotFitted, theirs), {"__module__": __name__})
+from wordvec.errors import BadType
+from wordvec.text import TextOptions
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -42,8 +26,12 @@ class Estimator:
 
     tokens: Tokens = "words"
     encoding: str = "utf-8"
+    errors: str = "strict"
+    column: Any = None
+    phrases: Any = None
     stop_words: Any = None
     workers: int | None = None
+    _frozen: tuple[Any, Any] = field(default=(None, None), init=False)  # `phrases`, as they were
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
@@ -52,11 +40,27 @@ class Estimator:
         return {name: found[name].default for name in sorted(found, key=lambda n: n not in own)}
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The constructor's arguments."""
+        """Get the constructor's arguments, as a dict.
+
+        Parameters
+        ----------
+        deep : bool, default True
+            Ignored; for scikit-learn.
+        """
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **params: Any) -> Self:
-        """Change some of the constructor's arguments. Fit again afterwards."""
+        """Change some of the constructor's arguments. Fit again afterwards.
+
+        Parameters
+        ----------
+        **params
+            The new values, by name.
+
+        Returns
+        -------
+        self
+        """
         for name in params:
             checks.choice(f"a parameter of {type(self).__name__}", name, self._defaults())
         vars(self).update(params)
@@ -76,14 +80,7 @@ class Estimator:
         return type(self)(**self.get_params())
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
-
-        return Tags(
-            estimator_type=None,
-            target_tags=TargetTags(required=False),
-            transformer_tags=TransformerTags(preserves_dtype=[]),
-            input_tags=InputTags(two_d_array=False, string=True),
-        )
+        return text_transformer_tags()
 
     def _check(self) -> None:
         """Raise for a bad parameter, before any text is read."""
@@ -91,17 +88,51 @@ class Estimator:
     def _rule(self) -> Rule:
         return Rule.checked(self.tokens, getattr(self, "ngram_range", (1, 1)), self.stop_words)
 
-    def _read(self, source: Any, rule: Rule | None = None) -> Text:
+    def _options(self, rule: Rule) -> TextOptions:
+        """How to read text. Phrases stay as they were at the fit, or at their first use."""
+        given, frozen = self._frozen
+        if given is not self.phrases:
+            self._frozen = _, frozen = self.phrases, TextOptions(phrases=self.phrases).phrases
+        return TextOptions(rule.tokens, self.encoding, self.errors, self.column, frozen)
+
+    def _read(self, source: Any, rule: Rule) -> Text:
         self._check()
-        return Text(source, rule or self._rule(), self.encoding, self.workers)
+        return Text(source, rule, self._options(rule), self.workers)
+
+    @contextmanager
+    def _fitting(self) -> Iterator[None]:
+        """Take the phrases afresh, unless the fit fails."""
+        before, self._frozen = self._frozen, (None, None)
+        try:
+            yield
+        except BaseException:
+            self._frozen = before
+            raise
 
     def _not_fitted(self) -> NotFitted:
         return NotFitted(f"this {type(self).__name__} is not fitted; call fit() first")
 
-    def _stored_params(self, *left_out: str) -> dict[str, Any]:
-        """The parameters as JSON."""
-        left_out += ("workers",) if self.workers is None else ()
-        return {n: plain(n, value) for n, value in self.get_params().items() if n not in left_out}
+
+def stored_params(
+    params: Mapping[str, Any], options: TextOptions, *left_out: str
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The info and the arrays that hold an estimator's parameters in a native file."""
+    left_out += ("errors", "column", "phrases", *(["workers"] if params["workers"] is None else []))
+    info = {"params": {n: plain(n, value) for n, value in params.items() if n not in left_out}}
+    if options.version == 1:
+        return info, {}
+    info["text"], arrays = options.stored()
+    return info, arrays
+
+
+def restored_params(info: Mapping[str, Any], arrays: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverse of `stored_params`."""
+    text = TextOptions.restore(info["text"], arrays).keywords() if "text" in info else {}
+    return {**text, **info["params"]}
+
+
+def file_version(info: Mapping[str, Any]) -> int:
+    return 2 if "text" in info else 1
 
 
 def plain(name: str, value: Any) -> Any:

@@ -38,9 +38,9 @@ class Bags:
         return sums
 
 
-def count(text: Text, terms: Terms, finish: Callable[[Bags], T]) -> Iterator[T]:
+def count(text: Text, terms: Terms, finish: Callable[[Bags], T], lookup: Any = None) -> Iterator[T]:
     """finish(counts) for each batch, in order. It runs on the thread that counted."""
-    lookup, index = terms.lookup(text), terms.index
+    lookup, index = terms.lookup(text) if lookup is None else lookup, terms.index
 
     def work(batch: tuple[NDArray[np.uint32], int]) -> T:
         ids, rows = batch

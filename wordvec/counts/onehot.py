@@ -11,10 +11,29 @@ from wordvec.counts.vectorizer import Vectorizer
 
 
 class OneHot(Vectorizer):
-    """A row for each token (or n-gram), in the text's order, with a 1 in its term's column.
+    """Encode tokens: a row for each, in the text's order, with a 1 in its term's column.
 
     An unknown token gives a row of zeros, and so does a document with no token: a list of words
-    gives one row a word. The arguments are BagOfWords'.
+    gives one row a word. N-grams come by their first word, and then by length. For one row a
+    document, use ``BagOfWords(binary=True)``.
+
+    Parameters
+    ----------
+    tokens, encoding, errors : default "words", "utf-8" and "strict"
+        How text is read, as in `BagOfWords`.
+    column, phrases, stop_words, workers : default None
+        As in `BagOfWords`.
+    ngram_range, min_df, max_df : default (1, 1), 1 and 1.0
+        Which terms become columns, as in `BagOfWords`.
+    max_features, vocabulary : default None
+        As in `BagOfWords`.
+    dtype : data type, default numpy.int64
+        The type of the values.
+
+    Examples
+    --------
+    >>> OneHot().fit(["a b c"]).transform(["c", "z", "a"]).toarray().tolist()
+    [[0, 0, 1], [0, 0, 0], [1, 0, 0]]
     """
 
     _KIND = "one-hot"

@@ -14,12 +14,15 @@ from numpy.typing import NDArray
 from wordvec.counts.matrix import Csr
 from wordvec.search import neighbours
 
+SAMPLE_STEP = 64
+
 _searched: dict[int, "_Postings | None"] = {}  # by the matrix's id
 
 
 class _Postings:
     def __init__(self, rows: Csr) -> None:
         self.indices, self.layout = weakref.ref(rows.indices), (rows.nnz, rows.shape)
+        self.canonical = rows.has_canonical_format
         places = np.arange(rows.nnz, dtype=rows.indptr.dtype)
         self.places = type(rows)((places, rows.indices, rows.indptr), rows.shape).tocsc()
 
@@ -29,9 +32,12 @@ class _Postings:
         if id(indices) != noted or (rows.nnz, rows.shape) != self.layout:
             return None
         part = self.places[:, wanted]
-        if (indices[part.data] != np.repeat(wanted, np.diff(part.indptr))).any():
+        # SciPy never moves the cells of a canonical matrix in place, so one of each column will do.
+        sizes = np.diff(part.indptr)
+        checked = part.data[part.indptr[:-1][sizes > 0]] if self.canonical else part.data
+        if (indices[checked] != np.repeat(wanted, sizes > 0 if self.canonical else sizes)).any():
             return None
-        part.data = rows.data[part.data]
+        part.data = rows.data.take(part.data)
         return part
 
 
@@ -52,7 +58,10 @@ def _columns(matrix: Any, wanted: NDArray[Any]) -> Any:
 def best_rows(matrix: Any, query: Csr, topn: int, *, divide: bool) -> list[tuple[int, float]]:
     """The rows of highest positive product with a one-row `query`, or with `divide`, cosine."""
     scores = _columns(matrix, query.indices) @ query.data
-    hits = np.flatnonzero(scores > 0)
+    least = 0
+    if not divide and len(sample := scores[::SAMPLE_STEP]) > topn:
+        least = np.partition(sample, -topn)[-topn]  # the best rows score at least this
+    hits = np.flatnonzero(scores >= least if least > 0 else scores > 0)
     scores = scores[hits]
     if divide:
         scores /= np.sqrt(np.ravel(matrix.tocsr()[hits].power(2).sum(axis=1)))

@@ -1,5 +1,6 @@
 """What fitting learns: the terms, and how common each is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,7 +15,6 @@ from wordvec.counts.estimator import plain
 from wordvec.counts.terms import NO_WORD, Terms, gram_order
 from wordvec.counts.text import BATCH_IDS, Rule, Text, sort_keys
 from wordvec.errors import TooLarge
-from wordvec.io import container
 
 MAX_TERMS = 2_000_000_000
 ARRAYS = "word_bytes", "word_offsets", "terms", "term_occurrences", "term_documents"
@@ -81,9 +81,9 @@ class Tally:
         return info, dict(zip(ARRAYS, arrays, strict=True))
 
     @classmethod
-    def unpacked(cls, stored: container.Stored) -> Self:
+    def unpacked(cls, info: Mapping[str, Any], stored: Mapping[str, NDArray[Any]]) -> Self:
         """The inverse of `packed`, for use inside container.damage_errors."""
-        info, arrays = stored.info["tally"], [stored.arrays[name] for name in ARRAYS]
+        info, arrays = info["tally"], [stored[name] for name in ARRAYS]
         rule = Rule.checked(info["tokens"], info["ngram_range"], info["stop_words"])
         words, grams = unpack_keys(*arrays[:2]), arrays[2].astype(np.int32)
         occurrences, frequencies = (array.astype(np.int64) for array in arrays[3:])

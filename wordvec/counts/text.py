@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise, repeat
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,9 @@ from numpy.typing import NDArray
 from wordvec._native.counts import MAX_NGRAM, sort_words
 from wordvec.base import checks, extras, machine
 from wordvec.base.keys import Key, plain_key
-from wordvec.corpus import Corpus, document_corpus, tokenizer
+from wordvec.corpus import Corpus, tokenizer
 from wordvec.errors import BadType, BadValue, warn
+from wordvec.text import TextOptions
 
 STOP_WORD = -1
 BATCH_IDS = 1 << 17  # small enough for a batch's counts to stay in the cache
@@ -54,6 +56,15 @@ class Rule:
         kind = type(document).__name__
         raise BadType(f"a document must be a string or a list of tokens, not {kind}")
 
+    def terms(self, tokens: list[Any]) -> list[Key]:
+        """The terms of one short document, as `Terms.names` would spell them."""
+        words = map(str if self.longest > 1 else plain_key, tokens)
+        kept: list[Any] = [word for word in words if word not in self.stop_words]
+        if self.longest == 1:
+            return kept
+        sizes = range(self.shortest, self.longest + 1)
+        return [" ".join(kept[at : at + n]) for n in sizes for at in range(len(kept) - n + 1)]
+
 
 def _stop_words(given: Any) -> Iterable[Any]:
     if given is None:
@@ -69,8 +80,8 @@ def _is_matrix(given: object) -> bool:
     return hasattr(given, "nnz") or (isinstance(given, np.ndarray) and given.dtype.kind == "f")
 
 
-def _read(source: Any, tokens: Any, encoding: str, workers: int) -> Corpus:
-    """document_corpus, with an answer to the slips that scikit-learn's habits lead to."""
+def _check_is_text(source: Any) -> None:
+    """Answer the slips that scikit-learn's habits lead to."""
     if _is_matrix(source):
         raise BadType("the documents are a matrix of numbers; give their text")
     is_column = isinstance(source, np.ndarray) and source.shape[1:] == (1,)
@@ -79,7 +90,6 @@ def _read(source: Any, tokens: Any, encoding: str, workers: int) -> Corpus:
             "each row of a 2-D array is a list of tokens, so each text is one token; give a 1-D "
             "array, or in a ColumnTransformer the column without a list around it"
         )
-    return document_corpus(source, tokens=tokens, encoding=encoding, workers=workers)
 
 
 def _sorted_words(corpus: Corpus, as_text: bool) -> tuple[list[Key], NDArray[np.int32]]:
@@ -88,26 +98,39 @@ def _sorted_words(corpus: Corpus, as_text: bool) -> tuple[list[Key], NDArray[np.
     keys = corpus.encoded.decode(corpus.encoded.words.take(order))
     places = np.empty(len(keys), np.int32)
     places[order] = np.arange(len(keys))
-    if corpus.encoded.raw or (keys and not isinstance(keys[-1], str)):  # integers' bytes sort last
+    if corpus.kept_case:
+        keys = [normalize("NFC", key.lower()) if isinstance(key, str) else key for key in keys]
+    has_integers = keys and not isinstance(keys[-1], str)  # their bytes sort last
+    if corpus.encoded.raw or corpus.kept_case or has_integers:
         given = list(map(str, keys)) if as_text else keys
-        keys = sort_keys(set(given))
+        keys = sort_keys(dict.fromkeys(given))
         numbers = {key: number for number, key in enumerate(keys)}
         places = np.array([numbers[key] for key in given], np.int32)[places]
     return keys, places
 
 
 class Text:
-    """A source, read once. `keys` are its distinct words, sorted."""
+    """A source, read once. `keys` are its distinct words, sorted.
 
-    def __init__(self, source: Any, rule: Rule, encoding: str, workers: int | None) -> None:
-        self.rule = rule
-        self.workers = machine.worker_count(workers)
-        self.corpus = _read(source, rule.tokens, encoding, self.workers)
+    With `keep_case` they are still as `tokens` spells them, but `corpus` may have more spellings.
+    """
+
+    def __init__(
+        self,
+        source: Any,
+        rule: Rule,
+        options: TextOptions,
+        workers: int | None,
+        keep_case: bool = False,
+    ) -> None:
+        _check_is_text(source)
+        self.rule, self.workers = rule, machine.worker_count(workers)
+        self.corpus = options.documents(source, workers=self.workers, keep_case=keep_case)
         self.ids: NDArray[np.uint32] = self.corpus.encoded.ids
-        self.keys, self._places = _sorted_words(self.corpus, as_text=rule.longest > 1)
-        self._stopped = np.zeros(len(self._places), bool)  # by id
+        self.keys, self.places = _sorted_words(self.corpus, as_text=rule.longest > 1)  # by id
+        self._stopped = np.zeros(len(self.places), bool)  # by id
         if rule.stop_words:
-            self._stopped[:] = np.array([key in rule.stop_words for key in self.keys])[self._places]
+            self._stopped[:] = np.array([key in rule.stop_words for key in self.keys])[self.places]
         self.starts = self.corpus.encoded.line_starts()
 
     def __len__(self) -> int:
@@ -120,7 +143,7 @@ class Text:
 
     def lookup(self, numbers: Mapping[Key, int] | None = None) -> NDArray[np.int32]:
         """Id -> word number, by default its place in `keys`. One without is in no term."""
-        lookup = self._places.copy()
+        lookup = self.places.copy()
         if numbers is not None:
             found = map(numbers.get, self.keys, repeat(len(numbers)))
             lookup = np.fromiter(found, np.int32, len(self.keys))[lookup]

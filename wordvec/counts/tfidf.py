@@ -19,11 +19,46 @@ from wordvec.search import neighbours
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class Tfidf(Vectorizer):
-    """A row for each document, weighting each term by its count there and its rarity elsewhere.
+    """Weigh terms: a row for each document, by each term's count there and its rarity elsewhere.
 
-    `weighting` is "sklearn", "textbook" or "bm25" (with `k1` and `b`). "auto" means norm="l2" and
-    smooth_idf=True for the first, and neither for the others. `tokens` says how text is split. The
-    rest are TfidfVectorizer's arguments, and with tokens="sklearn" the matrix is equal to its.
+    Keywords that scikit-learn's TfidfVectorizer has mean the same here, and with
+    ``tokens="sklearn"`` the matrix is equal to its.
+
+    Parameters
+    ----------
+    tokens, encoding, errors : default "words", "utf-8" and "strict"
+        How text is read, as in `BagOfWords`.
+    column, phrases, stop_words, workers : default None
+        As in `BagOfWords`.
+    ngram_range, min_df, max_df : default (1, 1), 1 and 1.0
+        Which terms become columns, as in `BagOfWords`.
+    max_features, vocabulary : default None
+        As in `BagOfWords`.
+    dtype : numpy.float64 or numpy.float32, default numpy.float64
+        The type of the values.
+    weighting : {"sklearn", "textbook", "bm25"}, default "sklearn"
+        The formula.
+    binary : bool, default False
+        Count a term once in a document.
+    sublinear_tf : bool, default False
+        Use 1 + ln(count) in place of the count.
+    use_idf : bool, default True
+        If False, every idf is 1.
+    smooth_idf : bool or "auto", default "auto"
+        Add 1 to document frequencies. "auto" does so with the "sklearn" weighting.
+    norm : {"l2", "l1", None, "auto"}, default "auto"
+        Scale each row to length 1. "auto" is "l2" with the "sklearn" weighting, and otherwise None.
+    k1, b : float, default 1.2 and 0.75
+        BM25's saturation of counts, and how far it corrects for a document's length.
+
+    Examples
+    --------
+    >>> tfidf = Tfidf()
+    >>> matrix = tfidf.fit_transform(["open the file", "sort the list", "close the file"])
+    >>> [term for term, weight in tfidf.keywords("sort the file", topn=2)]
+    ['sort', 'file']
+    >>> [row for row, score in tfidf.search("open a file", matrix)]
+    [0, 2]
     """
 
     _KIND = "tfidf"
@@ -40,13 +75,26 @@ class Tfidf(Vectorizer):
 
     @property
     def idf_(self) -> NDArray[np.float64]:
-        """Each column's inverse document frequency."""
+        """Each column's inverse document frequency.
+
+        It is 0 where a fixed vocabulary's term is in no document and the formula would divide by 0.
+        """
         return self._idf(self._fitted().chosen, slice(None))
 
     def keywords(self, document: Any, topn: int = 10) -> list[tuple[Any, float]]:
-        """The heaviest terms of one document (a string or a list of tokens), with their weights.
+        """Find the terms of one document that have the highest weights.
 
-        Only weights above 0 count. Ties go to the earlier column.
+        Parameters
+        ----------
+        document : str or list of tokens
+            The text.
+        topn : int, default 10
+            The most terms to give.
+
+        Returns
+        -------
+        list of (term, weight)
+            Only weights above 0 count. Ties go to the earlier column.
         """
         topn, fit = checks.integer("topn", topn), self._fitted()
         text = self._read_one(document, fit)
@@ -54,10 +102,26 @@ class Tfidf(Vectorizer):
         return top_terms(self._matrix(text, tally), 0, tally.terms.name, topn)
 
     def search(self, query: Any, documents: Any, topn: int = 10) -> list[tuple[int, float]]:
-        """The rows nearest to `query` (a string or a list of tokens), best first, with scores.
+        """Find the rows nearest to a query. `DocumentIndex` is faster, and keeps ids and texts.
 
-        `documents` is a matrix from transform(), or a source. The score is the cosine, or BM25's
-        sum over the query's terms. Rows that share no weighted term with the query are left out.
+        The second search of one CSR matrix builds postings, which take about 8 bytes for
+        each value while the matrix lives. From then on only the query's terms are read, and for a
+        cosine without ``norm="l2"`` the rows that hold them.
+
+        Parameters
+        ----------
+        query : str or list of tokens
+            The text to search for.
+        documents : sparse matrix or source
+            A matrix from `transform`, or documents to transform.
+        topn : int, default 10
+            The most rows to give.
+
+        Returns
+        -------
+        list of (row, score)
+            Best first. The score is the cosine, or BM25's sum over the query's terms. Rows that
+            share no weighted term with the query are left out.
         """
         from scipy.sparse import issparse
 
@@ -84,7 +148,8 @@ class Tfidf(Vectorizer):
                 f"a list is one document's tokens, and {spaced[:40]!r} is no single word; "
                 "give the text without a list around it"
             )
-        return self._read([tokens], tally.rule)
+        self._check()
+        return Text([tokens], tally.rule, self._options(tally.rule), workers=1)
 
     def _check(self) -> None:
         super()._check()

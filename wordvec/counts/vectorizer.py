@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks
 from wordvec.counts import matrix
-from wordvec.counts.estimator import Estimator
+from wordvec.counts.estimator import Estimator, file_version, restored_params, stored_params
 from wordvec.counts.fit import Fit
 from wordvec.counts.selection import Selection
 from wordvec.counts.tally import Tally
@@ -17,6 +17,7 @@ from wordvec.counts.text import Rule, Text
 from wordvec.errors import BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath
+from wordvec.io.streams import warn_of_extension
 
 INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (64, 32, 16, 8)]
 
@@ -36,19 +37,65 @@ class Vectorizer(Estimator):
     _given: tuple[Any, Tally] | None = field(default=None, init=False)  # `vocabulary`, parsed
 
     def fit(self, source: Any, y: object = None) -> Self:
-        """Learn the terms, and how common they are, from these documents alone."""
-        self._fit = self._fit_text(self._read(source))
+        """Learn the terms, and how common they are, from these documents alone.
+
+        Parameters
+        ----------
+        source : path or iterable
+            A file with a document on each line, a folder with one in each file, a table (see
+            `column`), or an iterable of strings or of token lists. A lone string is a path.
+        y : default None
+            Ignored; for scikit-learn.
+
+        Returns
+        -------
+        self
+        """
+        with self._fitting():
+            self._fit = self._fit_text(self._read(source, self._rule()))
         return self
 
     def fit_transform(self, source: Any, y: object = None) -> matrix.Csr:
-        """fit(), then transform(), reading the source once."""
-        text = self._read(source)
-        fit = self._fit_text(text)
-        rows, self._fit = self._matrix(text, fit.tally), fit
+        """Fit, then transform, reading the source once.
+
+        Parameters
+        ----------
+        source : path or iterable
+            The documents, as `fit` takes them.
+        y : default None
+            Ignored; for scikit-learn.
+
+        Returns
+        -------
+        scipy.sparse.csr_matrix
+        """
+        with self._fitting():
+            text = self._read(source, self._rule())
+            fit = self._fit_text(text)
+            rows, self._fit = self._matrix(text, fit.tally), fit
         return rows
 
     def partial_fit(self, source: Any, y: object = None) -> Self:
-        """Add documents, as if all had been given to one fit(). Columns may move."""
+        """Add documents, as if all had been given to one `fit`.
+
+        New terms move the columns, so transform after the last piece. The counts of every term are
+        kept, in memory and in a saved file, since a rare term may yet reach `min_df`. `fit` keeps
+        only its columns, so this cannot follow a `fit` that left terms out.
+
+        A call costs by its own documents. So does a `transform` between calls, unless
+        `max_features`, or a share as `min_df` or `max_df`, makes it choose among all terms again.
+
+        Parameters
+        ----------
+        source : path or iterable
+            The documents, as `fit` takes them.
+        y : default None
+            Ignored; for scikit-learn.
+
+        Returns
+        -------
+        self
+        """
         rule, before = self._rule(), self._fit
         if before and before.pruned:
             raise BadValue(
@@ -62,18 +109,35 @@ class Vectorizer(Estimator):
             )
         given, text = self._given_terms(rule), self._read(source, rule)
         is_small = given and before and len(text.ids) < len(given.terms) // 8
-        tally = Tally.of_all_terms(text) if is_small else _tally(text, given)
+        tally = Tally.of_all_terms(text) if is_small else tally_of(text, given)
         selection = None if given else self._selection()
         self._fit = before.plus(tally, selection) if before else Fit(tally, selection, bool(given))
         return self
 
     def transform(self, source: Any) -> matrix.Csr:
-        """The documents as a SciPy CSR matrix, with a column for each term."""
+        """Turn documents into a matrix with a column for each term.
+
+        Parameters
+        ----------
+        source : path or iterable
+            The documents, as `fit` takes them.
+
+        Returns
+        -------
+        scipy.sparse.csr_matrix
+            Its indices have 32 bits until it needs 64.
+        """
         fit = self._fitted()
         return fit.transform(self._read(source, fit.tally.rule), self._matrix)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """Each column's term."""
+        """Get each column's term, as an array of objects.
+
+        Parameters
+        ----------
+        input_features : default None
+            Ignored; for scikit-learn.
+        """
         return self._fitted().chosen.terms.names()
 
     @property
@@ -82,12 +146,18 @@ class Vectorizer(Estimator):
         return self._fitted().chosen.terms.columns
 
     def save(self, path: StrPath) -> None:
-        """Write the settings and all that was learnt to a native file."""
+        """Write the settings, any phrases and all that was learnt to a native file, atomically.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file, by custom with the extension .wordvec.
+        """
         fit = self._fitted()
         self._check()
-        tally, arrays = fit.total.packed()
-        info = {
-            "params": self._stored_params("vocabulary"),
+        info, arrays = stored_params(self.get_params(), self._options(self._rule()), "vocabulary")
+        tally, learnt = fit.total.packed()
+        info |= {
             "tally": tally,
             "fixed": fit.fixed,
             "pruned": fit.pruned,
@@ -97,15 +167,22 @@ class Vectorizer(Estimator):
             info["selection"] = {**asdict(fit.selection), "dtype": fit.selection.dtype.name}
         if not self._has_vocabulary_of(fit):
             info["vocabulary"] = None if self.vocabulary is None else given_names(self.vocabulary)
-        container.save(path, self._KIND, info, arrays)
+        container.save(path, self._KIND, info, arrays | learnt, file_version(info))
+        warn_of_extension(path)
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        """Read what save() wrote."""
+        """Open a saved model.
+
+        Parameters
+        ----------
+        path : str or Path
+            A file that this class's `save` wrote.
+        """
         stored = container.load(path, cls._KIND)
         with container.damage_errors(path):
-            info, tally = stored.info, Tally.unpacked(stored)
-            self = cls(**info["params"])
+            info, tally = stored.info, Tally.unpacked(stored.info, stored.arrays)
+            self = cls(**restored_params(info, stored.arrays))
             self.ngram_range = tuple(self.ngram_range)  # type: ignore[assignment]
             self.dtype = np.dtype(self.dtype).type
             if info["fixed"]:
@@ -160,7 +237,7 @@ class Vectorizer(Estimator):
         text.check_not_empty()
         self._given = None  # the list may have been edited in place
         given = self._given_terms(text.rule)
-        tally = _tally(text, given)
+        tally = tally_of(text, given)
         chosen = tally if given else self._selection().apply(tally)
         return Fit(chosen, fixed=bool(given), pruned=chosen is not tally)
 
@@ -173,7 +250,8 @@ class Vectorizer(Estimator):
         raise self._not_fitted()
 
 
-def _tally(text: Text, given: Tally | None) -> Tally:
+def tally_of(text: Text, given: Tally | None) -> Tally:
+    """The counts of the given terms, or else of all."""
     text.warn_of_other_spellings("stop_words", text.rule.stop_words)
     if given:
         text.warn_of_other_spellings("vocabulary", given.terms.words)
@@ -188,10 +266,50 @@ def _tally(text: Text, given: Tally | None) -> Tally:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BagOfWords(Vectorizer):
-    """A row for each document, holding how often each term occurs in it.
+    """Count terms: a row for each document, holding how often each term occurs in it.
 
-    The arguments are those of scikit-learn's CountVectorizer, with `tokens` for how text is split
-    and `workers` for the threads.
+    Keywords that scikit-learn's CountVectorizer has mean the same here, and with
+    ``tokens="sklearn"`` the matrix is equal to its. Columns are sorted by code point, word by word.
+
+    Parameters
+    ----------
+    tokens : str or callable, default "words"
+        How text is split, as in `Corpus`. "words" lower-cases it and drops punctuation. A model
+        with a function can be pickled, but not saved.
+    encoding : str, default "utf-8"
+        The encoding of files.
+    errors : str, default "strict"
+        What to do with bytes that are not in that encoding, as in Python's `open`.
+    column : str, int or list of them, default None
+        The column that holds the text, where a source is a table.
+    phrases : Phrases, FrozenPhrases or path, default None
+        Joins words into phrases first. They are kept as they were at the fit.
+    stop_words : list of str or "english", default None
+        Tokens to leave out, before n-grams are formed. "english" is scikit-learn's list, and needs
+        the `sklearn` extra.
+    workers : int, default None
+        The number of threads, which never changes the result. None means every usable core.
+    ngram_range : (int, int), default (1, 1)
+        The fewest and the most words in a term, up to 16.
+    min_df, max_df : int or float, default 1 and 1.0
+        Keep the terms that are in at least, and at most, this many documents. A float is a share.
+    max_features : int, default None
+        Then keep this many of the most frequent. Ties go to the earlier column; with
+        ``tokens="sklearn"`` they fall as scikit-learn's do, which depends on NumPy's sort.
+    vocabulary : list of terms or dict of terms to columns, default None
+        Fixed terms, overriding `min_df`, `max_df` and `max_features`. Only an idf then needs a fit.
+    dtype : data type, default numpy.int64
+        The type of the values.
+    binary : bool, default False
+        Count a term once in a document.
+
+    Examples
+    --------
+    >>> bag = BagOfWords(ngram_range=(1, 2), stop_words=["the"])
+    >>> bag.fit_transform(["Open the file", "", "open, open"]).toarray().tolist()
+    [[1, 1, 1, 0], [0, 0, 0, 0], [0, 2, 0, 1]]
+    >>> bag.get_feature_names_out().tolist()
+    ['file', 'open', 'open file', 'open open']
     """
 
     _KIND = "bag-of-words"

@@ -67,6 +67,16 @@ def _contiguous(array: NDArray[Any], folder: Path) -> NDArray[Any]:
         return map_file(file).view(array.dtype).reshape(array.shape)
 
 
+def nested(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """One object's arrays, named so that another's file can hold them."""
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def inside(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """The inverse of `nested`."""
+    return {n.removeprefix(prefix): array for n, array in arrays.items() if n.startswith(prefix)}
+
+
 def looks_native(head: bytes) -> bool:
     """Whether a file that starts with these (10 or more) bytes is a container."""
     return head[4:10] == b'\0\0\0\0{"'
