@@ -14,12 +14,18 @@ typedef struct {
 
 /* A document's score is a sum over the terms, where c is the term's count in it:
  * of factor * c / (c + base + slope * size) if the query saturates, as BM25 does,
- * or else of factor * c / size. */
+ * or else of factor * c / size.
+ *
+ * Put the terms that can add most first. Once the later ones cannot lift a document among the best
+ * on their own, they are only looked up for the documents of the earlier ones (MaxScore, Turtle and
+ * Flood 1995). Terms are always summed in their order, so this changes no score. */
 typedef struct {
     int64_t terms;
     int64_t *starts; /* [terms]: where each one's postings start. The search moves them on */
     const int64_t *stops;
     const double *factors;
+    const double
+        *reach; /* [terms]: at least what this term and all later ones can add to a score */
     bool saturates;
     double base, slope;
 } wv_query;

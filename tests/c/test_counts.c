@@ -132,12 +132,17 @@ static void check_postings(void) {
         words[row] = 2, alive[row] = row != 5000;
     wv_postings postings = {rows, counts, words, alive, ALL};
     int64_t starts[] = {0, COMMON}, stops[] = {COMMON, COMMON + RARE}, best[3];
-    double factors[] = {4, 8}, scores[3];
-    wv_query query = {2, starts, stops, factors, true, 1, 1};
+    double factors[] = {4, 8}, reach[] = {12, 8}, scores[3];
+    wv_query query = {2, starts, stops, factors, reach, true, 1, 1};
     CHECK(wv_best_documents(&postings, &query, 3, best, scores) == 3);
     for (int i = 0; i < 3; i++)
         CHECK(best[i] == (scores[i] == 3 ? 0 : scores[i] == 2 ? 10000 : 3));
     CHECK(scores[0] + scores[1] + scores[2] == 6);
+    /* With the rare term first, the common one is only looked up after the first window. */
+    int64_t from[] = {COMMON, 0}, to[] = {COMMON + RARE, COMMON};
+    wv_query pruned = {2, from, to, (double[]){8, 4}, (double[]){3.1, 1.1}, true, 1, 1};
+    CHECK(wv_best_documents(&postings, &pruned, 1, best, scores) == 1);
+    CHECK(best[0] == 0 && scores[0] == 3 && from[1] < COMMON);
     for (int32_t bad = -1; bad <= ALL; bad += ALL + 1) {
         rows[70] = bad, starts[0] = 0, starts[1] = COMMON;
         CHECK(wv_best_documents(&postings, &query, 3, best, scores) == -1);

@@ -30,6 +30,7 @@ def best_documents(
     starts: NDArray[np.int64],
     stops: NDArray[np.int64],
     factors: NDArray[np.float64],
+    reach: NDArray[np.float64],
     saturation: tuple[float, float] | None,
     most: int,
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:

@@ -57,6 +57,7 @@ cdef extern from "counts/postings.h" nogil:
         int64_t *starts
         const int64_t *stops
         const double *factors
+        const double *reach
         bint saturates
         double base, slope
 
@@ -193,12 +194,12 @@ cdef class TermIndex:
 def best_documents(
     const int32_t[::1] rows, const float[::1] counts, const double[::1] sizes,
     const uint8_t[::1] alive, int64_t[::1] starts, const int64_t[::1] stops,
-    const double[::1] factors, saturation, int64_t most,
+    const double[::1] factors, const double[::1] reach, saturation, int64_t most,
 ):
     cdef int64_t term, found = 0, terms = len(starts)
     if not len(rows) == len(counts) or not len(sizes) == len(alive):
         raise ValueError("its postings disagree")
-    if not terms == len(stops) == len(factors):
+    if not terms == len(stops) == len(factors) == len(reach):
         raise ValueError("the query's terms disagree")
     for term in range(terms):
         if not 0 <= starts[term] <= stops[term] <= len(rows):
@@ -210,7 +211,9 @@ def best_documents(
     cdef wv_query query
     if terms and most and len(rows):
         postings = wv_postings(&rows[0], &counts[0], &sizes[0], &alive[0], len(sizes))
-        query = wv_query(terms, &starts[0], &stops[0], &factors[0], saturation is not None, 0, 0)
+        query = wv_query(
+            terms, &starts[0], &stops[0], &factors[0], &reach[0], saturation is not None, 0, 0
+        )
         query.base, query.slope = saturation or (0, 0)
         with nogil:
             found = wv_best_documents(&postings, &query, most, &best[0], &scores[0])
