@@ -29,7 +29,7 @@ with open("terms.txt", "w", encoding="utf-8") as file:
 """
 
 
-def _documents(context: Context, most: int | None = None) -> tuple[Path, int]:
+def documents_file(context: Context, most: int | None = None) -> tuple[Path, int]:
     """A file with a document on each line, and how many words it has."""
     path, total = context.scratch / f"documents-{most or 'all'}.txt", 0
     with context.corpus.open("rb") as source, path.open("wb") as target:
@@ -73,7 +73,7 @@ def _saved(trial: Trial) -> tuple[list[str], Any]:
 
 
 def _whole_process(context: Context, title: str, lines: int | None, **options: Any) -> Case:
-    path, words = _documents(context, lines)
+    path, words = documents_file(context, lines)
     results = _Comparison()
 
     def command(fit: str) -> list[object]:
@@ -108,7 +108,7 @@ def bigrams(context: Context) -> Case:
 def strings(context: Context) -> Case:
     from wordvec import Tfidf
 
-    path, words = _documents(context)
+    path, words = documents_file(context)
     results = _Comparison()
 
     def contender(name: str, make: Any, score: Any, peer: bool = False) -> Any:

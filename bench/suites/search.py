@@ -1,0 +1,210 @@
+"""Searching documents: by keywords against bm25s, by word mover's distance against gensim, and
+every representation on one task."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bench import Case, Contender, Context, Trial, function
+from bench.cases import Figures, Run
+from bench.suites.contextual import MODEL
+from bench.suites.tfidf import documents_file
+
+TOPN = 10
+K1, B = 1.2, 0.75
+SAME = "Same ranking as wordvec, %"
+
+
+def _lines(context: Context) -> list[str]:
+    return documents_file(context)[0].read_text("utf-8").split("\n")[:-1]
+
+
+def _agreement(expected: list[list[float]], found: list[list[float]]) -> Figures:
+    """Documents that tie may come in any order, so rankings are compared by their scores."""
+    same = [
+        len(ours) == len(theirs) and np.allclose(ours, theirs, rtol=1e-5)
+        for ours, theirs in zip(expected, found, strict=True)
+    ]
+    return {SAME: 100 * float(np.mean(same))}
+
+
+def keywords(context: Context) -> Case:
+    from wordvec import Tfidf
+    from wordvec.documents import DocumentIndex
+
+    lines, random = _lines(context), np.random.default_rng(1)
+    queries = []
+    for row in random.integers(len(lines), size=200 if context.quick else 1000):
+        words, size = lines[row].split(), int(random.integers(2, 9))
+        start = random.integers(max(1, len(words) - size))
+        queries.append(" ".join(words[start : start + size]))
+    model = Tfidf(weighting="bm25", k1=K1, b=B, tokens="whitespace", workers=context.workers)
+    index, matrix = DocumentIndex(lines, model), model.fit_transform(lines)
+    expected = [[hit[1] for hit in hits] for hits in index.search(queries, TOPN)]
+
+    def judged(rankings: Any) -> Figures:
+        """Each document's score is taken from the matrix, so the ids must be right too."""
+        scores = []
+        for query, rows in zip(queries, rankings, strict=True):
+            columns = [model.vocabulary_[word] for word in query.split()]
+            sums = np.ravel(matrix[list(rows)][:, columns].sum(axis=1))
+            scores.append(sums[sums > 0].tolist())
+        return _agreement(expected, scores)
+
+    def ours(name: str, search: Callable[[], Any]) -> Contender:
+        return function(
+            name,
+            lambda _: search(),
+            score=lambda found: judged([hit[0] for hit in hits] for hits in found),
+        )
+
+    contenders = [
+        ours("wordvec", lambda: index.search(queries, TOPN)),
+        ours("wordvec, a query a call", lambda: [index.search(q, TOPN) for q in queries]),
+        replace(
+            ours("wordvec, Tfidf.search", lambda: [model.search(q, matrix, TOPN) for q in queries]),
+            once=True,
+        ),
+    ]
+    if context.package("bm25s"):
+        import bm25s
+
+        peer = bm25s.BM25(method="lucene", k1=K1, b=B)
+        peer.index([line.split() for line in lines], show_progress=False)
+        options = {"k": TOPN, "n_threads": context.workers, "show_progress": False}
+        contenders.append(
+            function(
+                "bm25s",
+                lambda _: peer.retrieve([query.split() for query in queries], **options),
+                score=lambda found: judged(found.documents),
+                peer=True,
+            )
+        )
+    settings = (
+        f"The best {TOPN} of {len(lines):,} lines for runs of 2 to 8 of their words, with no stop "
+        "words removed. Indexing is not timed. bm25s has its default NumPy backend."
+    )
+    return Case("BM25 search", contenders, work=len(queries), unit="queries", settings=settings)
+
+
+def movers(context: Context) -> Case:
+    from wordvec import Word2Vec
+    from wordvec.similarities import WmdSimilarity
+
+    size, asked = (500, 2) if context.quick else (5000, 3)
+    lines = [line for line in _lines(context) if line.count(" ") >= 9]
+    chosen = np.random.default_rng(1).permutation(len(lines))[: size + asked]
+    texts = [lines[row].split()[:100] for row in chosen]
+    queries, documents = texts[:asked], texts[asked:]
+    wv = Word2Vec(context.corpus, epochs=2, workers=context.workers).wv
+    wv.wmdistance(*queries[:2])  # imports the solver
+    expected = WmdSimilarity(documents, wv, TOPN)[queries]
+
+    def judged(found: Any) -> Figures:
+        same = [
+            np.shape(ours) == np.shape(theirs) and np.allclose(ours, theirs, rtol=0, atol=1e-6)
+            for ours, theirs in zip(expected, found, strict=True)
+        ]
+        return {SAME: 100 * float(np.mean(same))}
+
+    def contender(name: str, kind: Any, vectors: Any) -> Contender:
+        search = lambda _: kind(documents, vectors, TOPN)[queries]  # noqa: E731
+        return function(name, search, score=judged, peer=name != "wordvec")
+
+    contenders = [contender("wordvec", WmdSimilarity, wv)]
+    if context.package("gensim"):
+        from gensim import similarities
+
+        contenders.append(contender("gensim", similarities.WmdSimilarity, wv.to_gensim()))
+    settings = (
+        f"WmdSimilarity, built and then asked for the best {TOPN} of {len(documents):,} lines, cut "
+        f"to 100 words, for {asked} other lines. Both must give the same lines, and scores to 1e-6."
+    )
+    return Case("Word mover's distance", contenders, work=asked, unit="queries", settings=settings)
+
+
+class _Article(NamedTuple):
+    headline: str
+    body: str
+    topics: set[str]
+
+
+def _articles(folder: Path) -> list[_Article]:
+    """Reuters-21578 (ApteMod) as NLTK's data has it, shuffled, without those that lack a part."""
+    articles = []
+    for name, *topics in map(str.split, (folder / "cats.txt").read_text().splitlines()):
+        headline, _, body = (
+            (folder / name).read_text("latin-1").replace("&lt;", "<").partition("\n")
+        )
+        if headline.isupper() and len(words := body.split()) >= 20:
+            articles.append(_Article(headline.lower(), " ".join(words), set(topics)))
+    return [articles[at] for at in np.random.default_rng(1).permutation(len(articles))]
+
+
+def _representations(context: Context, texts: list[str]) -> dict[str, dict[str, Any]]:
+    """Each row's keywords for DocumentIndex. Models may learn from `texts`, which is not timed."""
+    from wordvec import Word2Vec
+    from wordvec.contextual import Encoder
+
+    wv = Word2Vec(texts, tokens="words", sg=1, epochs=10, min_count=2, workers=context.workers).wv
+    wv.wmdistance(["the"], ["a"])  # imports the solver
+    rows: dict[str, dict[str, Any]] = {name: {"representation": name} for name in ("bm25", "tfidf")}
+    rows |= {name: {"representation": name, "vectors": wv} for name in ("mean", "sif", "wmd")}
+    rows["bm25 and sif"] = {"representation": ["bm25", "sif"], "vectors": wv}
+    if context.package("onnxruntime"):
+        encoder = Encoder(MODEL, workers=context.workers)
+        rows["MiniLM"] = {"representation": encoder}
+        rows["bm25 and MiniLM"] = {"representation": ["bm25", encoder]}
+    return rows
+
+
+def representations(context: Context) -> Case:
+    from wordvec.documents import DocumentIndex
+
+    title = "Finding news articles from their headlines"
+    folder = Path(os.environ.get("NLTK_DATA", "~/nltk_data"), "corpora", "reuters").expanduser()
+    if not folder.is_dir():
+        return Case(title, [], settings="Skipped: it needs NLTK's reuters, unzipped in NLTK_DATA.")
+    everything = _articles(folder)
+    articles = everything[: 100 if context.quick else 1000]
+    asked = articles[: len(articles) * 3 // 10]
+
+    def contender(name: str, options: dict[str, Any]) -> Contender:
+        def run(trial: Trial) -> Run:
+            start = time.perf_counter()
+            index = DocumentIndex(
+                [one.body for one in articles], **options, workers=context.workers
+            )
+            built = time.perf_counter()
+            found = index.search([one.headline for one in asked], TOPN + 1)
+            seconds, first, shared = time.perf_counter() - built, 0, 0
+            for own, hits in enumerate(found):
+                rows = [hit.id for hit in hits]
+                first += rows[:1] == [own]
+                others = [articles[row] for row in rows if row != own][:TOPN]
+                shared += sum(bool(other.topics & asked[own].topics) for other in others)
+            figures = {
+                "Own article first, %": 100 * first / len(asked),
+                "Next ten on its topic, %": 100 * shared / TOPN / len(asked),
+                "Indexing, s": built - start,
+            }
+            return Run(seconds, figures=figures)
+
+        return Contender(name, run)
+
+    rows = _representations(context, [article.body for article in everything])
+    settings = (
+        f"{len(asked):,} headlines against the bodies of {len(articles):,} articles of "
+        "Reuters-21578, Distribution 1.0, whose topics Reuters and Carnegie Group assigned. The "
+        f"word vectors are skip-gram's, from all {len(everything):,} bodies and no headline."
+    )
+    contenders = [contender(name, options) for name, options in rows.items()]
+    return Case(title, contenders, work=len(asked), unit="queries", settings=settings, repeats=1)
+
+
+CASES = {"keywords": keywords, "movers": movers, "representations": representations}
