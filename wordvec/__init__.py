@@ -59,9 +59,13 @@ _HOMES = {
     "phrases": ("ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"),
     "vectors": ("FastTextKeyedVectors", "KeyedVectors", "VectorIndex", "load_facebook_vectors"),
 }
+# As `import gensim` brings its modules.
+_MODULES = ("downloader", "models", "similarities", "utils")
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"wordvec.{name}")
     for package, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"wordvec.{package}"), name)

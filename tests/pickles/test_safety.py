@@ -87,6 +87,11 @@ def test_side_cars_must_be_there_and_hold_their_numbers(tmp_path, zipped):
     assert not (tmp_path / "mark").exists()
 
 
+def test_the_stored_form_of_gensims_frozen_phrases_opens(stored):
+    phrases = Phrases.load(stored / "phrases-v2.wordvec")
+    assert (phrases.phrasegrams, phrases[["new", "york"]]) == ({"new_york": 1.75}, ["new_york"])
+
+
 def test_a_cut_pickle_is_an_error_wherever_it_ends(tmp_path):
     whole = write(tmp_path / "f").read_bytes()
     for length in range(2, len(whole), 7):
