@@ -57,6 +57,9 @@ class Elmo:
         self._progress = progress
         self.reset_states()
 
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}<vector_size={self.vector_size}, stateful={self._stateful}>"
+
     @property
     def vector_size(self) -> int:
         """The forward and the backward output together."""

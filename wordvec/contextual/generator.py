@@ -52,12 +52,15 @@ class Generator:
     ) -> None:
         workers = machine.worker_count(workers)
         exported = exporting.load(model, "generator", revision=revision, progress=progress)
-        self._settings = exported.settings
+        self._name, self._settings = str(model), exported.settings
         self._tokenizer = Tokenizer(exported.path).inner
         self._step = Graph(exported.path / folder.MODEL, workers)
         self._reader = None
         if folder.PROMPT in exported.files:
             self._reader = Graph(exported.path / folder.PROMPT, workers)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self._name!r})"
 
     @property
     def commit(self) -> str | None:
