@@ -206,3 +206,13 @@ def test_lenient_errors_pass_a_stray_nul_but_not_utf16(write):
     with pytest.raises(WordvecError, match="encoding="):
         Corpus(write("a b\n".encode("utf-16")), errors="replace")
     assert texts(write(delimited().encode("utf-16")), encoding="utf-16") == TEXTS
+
+
+def test_a_long_cell_leaves_the_program_s_csv_limit_alone(tmp_path):
+    (tmp_path / "a.csv").write_text(f"id,text\n1,{'a ' * 100_000}\n")
+    before = csv.field_size_limit(100)
+    try:
+        assert texts(tmp_path / "a.csv") == ["a " * 100_000]
+        assert csv.field_size_limit() == 100
+    finally:
+        csv.field_size_limit(before)

@@ -169,3 +169,22 @@ def test_a_warning_when_nearly_nothing_is_covered(saved):
         evaluate_pairs(wv, saved(CLEAN))
     with pytest.warns(WordvecWarning, match="only 0 of the 2 "):
         evaluate_analogies(wv, saved(QUESTIONS))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "category,word1,word2,word3\nplural,cat,cats,dog\n",
+        "gram-8,cat,cats,dog\ngram-8,cow,cows,pig\n",
+        "".join(f"a{n}\tb{n}\tc{n}\tplural\n" for n in range(4)),
+    ],
+)
+def test_a_label_does_not_stand_in_for_a_missing_word(saved, text):
+    with pytest.raises(WordvecError, match="only three columns of words"):
+        read_questions(saved(text), known=lambda word: "-" not in word)
+    assert read_questions(saved(text), columns=[0, 1, 2, 3])
+
+
+def test_one_pair_against_many_is_no_label(saved):
+    text = "".join(f"man,woman,c{n},d{n}\n" for n in range(20))
+    assert len(read_questions(saved(text))[0].questions) == 20

@@ -158,3 +158,11 @@ def test_any_layout(load, keys, size, seed, separator, inner, decimal, style, he
         assert any(option in str(error) for option in ("separator=", "header=", "columns="))
     else:
         assert found == (keys, np.array(cells, float).astype("f4").tolist())
+
+
+@pytest.mark.parametrize("vector", [b"?aa??a0?", b"?aa??a\xc3\xbf", b"\x01" + bytes(7)])
+def test_a_lone_binary_key_with_two_readings_is_not_passed_in_silence(tmp_path, vector):
+    halves = np.full(2, 0.5, "f4").tobytes()
+    (tmp_path / "a.bin").write_bytes(b"3 2\ncat %broute 66 %bdog %b" % (halves, vector, halves))
+    with pytest.warns(WordvecWarning, match="may start with the end of a vector"):
+        KeyedVectors.load(tmp_path / "a.bin")

@@ -1,11 +1,12 @@
 """CSV and TSV: a file's separator and header, decided from its first lines, and then its rows."""
 
-import csv
+import importlib.util
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from typing import Any
 
 from wordvec.errors import BadValue
 
@@ -13,6 +14,21 @@ SEPARATORS = "\t;|,"  # of two that fit equally well, the first is less likely t
 MAX_CELL = 1 << 28  # characters
 _TITLE_ROWS = 30
 _NUMBER = re.compile(r"[-+]?\d[\d.,:/-]*")
+
+
+def _own_csv() -> Any:
+    """A second instance of the module behind `csv`, with its own limit on a cell's length.
+
+    Many documents pass the usual 131,072 characters, and `csv`'s limit is the whole program's.
+    """
+    spec: Any = importlib.util.find_spec("_csv")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(MAX_CELL)
+    return module
+
+
+csv = _own_csv()
 
 
 @dataclass(frozen=True)
@@ -32,8 +48,6 @@ def layout_of(head: Sequence[str], names: Iterable[str] = ()) -> Layout:
     The header is the first row that holds those names. The separator is the one that gives such a
     header, then several columns, then the most rows of one width.
     """
-    # The limit is the whole process's, and 131,072 by default, which many documents pass.
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
     wanted = {name.strip().casefold() for name in names}
 
     def merit(layout: Layout) -> tuple[bool, bool, float]:

@@ -29,6 +29,7 @@ _UNRATED = re.compile(r"\W*|n/?a|nan|null|-?inf(inity)?|#.*", re.IGNORECASE)  # 
 _NAME = re.compile(  # of a column of analogies
     r"(?i)(word|term|w|q|)[ _]?[0-9a-d][*']?|[ab]_?(star|prime)|target|answer|expected|solution"
 )
+_LABEL = re.compile(r"(?i)(sub)?(category|section|label|relation|type|group|task)([ _]?name)?")
 _PICK = "give columns= (--set-columns), their names or their positions from 0"
 
 Known = Callable[[str], bool]  # whether the vectors have a word
@@ -79,6 +80,8 @@ def read_questions(
     if columns is None:
         words = _word_columns(path, rows, shape.texts[::-1], 4, known)
         top = _top_of_questions(rows, shape, words)
+        if shape.delimiter != " " and len(shape.texts) == 4:
+            _refuse_label(path, rows, top, words, known)
     else:
         words, top = _given_columns(path, rows, columns, 4)
         top = top or _top_of_questions(rows, shape, words)
@@ -304,6 +307,25 @@ def _top_of_questions(rows: Sequence[Row], shape: _Shape, words: Sequence[int]) 
             unnumbered = any(_number(cell) is None for cell in _cells(row, shape.numbers))
             return place + 1 if unnumbered or (named and not lettered and not ids) else 0
     return 0
+
+
+def _refuse_label(
+    path: StrPath, rows: Sequence[Row], top: int, words: Sequence[int], known: Known
+) -> None:
+    """In an analogy each column has its like in another. One that has none holds labels."""
+    questions = [cells for row in rows[top:] if all(cells := _cells(row, words))]
+    header = _cells(rows[top - 1], words) if top else [""] * len(words)
+    columns = [set(cells) for cells in zip(*questions, strict=True)]
+    for place, values in enumerate(columns):
+        others = columns[:place] + columns[place + 1 :]
+        fewest = min(map(len, others))
+        unknown = not any(map(known, values)) and all(any(map(known, each)) for each in others)
+        if _LABEL.fullmatch(header[place]) or len(values) * (2 if unknown else 4) <= fewest:
+            raise BadValue(
+                f"{path} has only three columns of words: the one at position {words[place]} "
+                f"seems to hold labels, such as {questions[0][place]!r:.40}",
+                f"add the missing column or, if these are words, {_PICK}",
+            )
 
 
 def _label_column(rows: Sequence[Row], others: Sequence[int]) -> int | None:

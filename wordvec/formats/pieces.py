@@ -18,6 +18,10 @@ MAX_ROW_BYTES = 1 << 25
 
 # One number can end a key ("web 2.0"); a run of them means that a row is too long.
 _NUMBERS_IN_KEY = re.compile(rb"[ \t]-?\d+\.\d\S*[ \t]+-?\d+\.\d")
+# A binary key that was ended too early leaves the last bytes of its vector in the next key.
+_TOP_OF_FLOAT = re.compile(rb"[:-I\xba-\xc9]")  # the last byte of a number from 0.0005 to 2^21
+_CONTROL = re.compile(rb"[\0-\x09\x0b-\x1f\x7f]")
+_FEW_NUMBERS = 16  # more than these show by themselves where they start
 
 Read = Callable[[int], bytes]
 Piece = tuple[bytes | list[Any], NDArray[Any]]  # keys, in a list or each followed by LF; vectors
@@ -79,6 +83,13 @@ def _word2vec_pieces(
                 f"{name} is binary and has keys with spaces, so it is not certain where each key "
                 "ends; save it again as text, or with underscores in its keys"
             )
+        unbroken = layout.binary and used == len(keys) + values.nbytes  # no line ends between rows
+        if unbroken and not warned and (key := _key_with_numbers(keys, layout.size, doubted)):
+            warned = True
+            warn(
+                f"{name} is binary, and its key {_shown(key)} may start with the end of a vector; "
+                "if any key has a space, it was misread: save the file again as text"
+            )
         if not good and layout.binary:
             raise BadValue(
                 f"row {rows + 1:,} of {name} does not start with a key: the file is damaged, or "
@@ -107,6 +118,13 @@ def _word2vec_pieces(
         data += more if more or layout.binary else b"\n"
     if data.strip(b"\r\n"):  # a binary file's length must come out exactly
         raise _cut_short(data, name, rows + 1)
+
+
+def _key_with_numbers(keys: bytes, size: int, doubted: bool) -> bytes:
+    """A key that may hold bytes of the vector before it, or else nothing."""
+    found = _CONTROL.search(keys) if size < _FEW_NUMBERS else None
+    found = found or (_TOP_OF_FLOAT.search(keys) if doubted else None)
+    return keys[keys.rfind(b"\n", 0, found.start()) + 1 :].partition(b"\n")[0] if found else b""
 
 
 def _more(rest: bytes, read: Read, name: str, row: str) -> bytes:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wordvec.base import checks
 from wordvec.base.progress import progress_bar
+from wordvec.base.tags import text_transformer_tags
 from wordvec.corpus.corpus import Corpus, read_lines
 from wordvec.corpus.sentences import LineSentence
 from wordvec.errors import BadValue, warn
@@ -158,10 +159,7 @@ class Detector:
         return self.pairs[0].entries > 0
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
-
-        inputs = InputTags(two_d_array=False, string=True)
-        return Tags(None, TargetTags(False), TransformerTags([]), input_tags=inputs)
+        return text_transformer_tags()
 
     def analyze_sentence(self, sentence: Iterable[str]) -> Iterator[tuple[str, float | None]]:
         """Join one sentence's phrases, and give each token with its score, or None for a word.
