@@ -171,8 +171,8 @@ def representations(context: Context) -> Case:
     if not folder.is_dir():
         return Case(title, [], settings="Skipped: it needs NLTK's reuters, unzipped in NLTK_DATA.")
     everything = _articles(folder)
-    articles = everything[: 100 if context.quick else 1000]
-    asked = articles[: len(articles) * 3 // 10]
+    articles = everything[: 100 if context.quick else 500]
+    asked = articles[: len(articles) // 2]
 
     def contender(name: str, options: dict[str, Any]) -> Contender:
         def run(trial: Trial) -> Run:
