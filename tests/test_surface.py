@@ -21,7 +21,7 @@ MODULES = ["wordvec", "wordvec.contextual", "wordvec.evaluate", "wordvec.similar
 MODULES += ["wordvec.fasttext", "wordvec.fasttext.util"]
 MODULES += ["wordvec.as_gensim", "wordvec.downloader", "wordvec.scripts.glove2word2vec"]
 MODULES += ["wordvec.test.utils", "wordvec.utils"]
-ALIASES = ["callbacks", "fasttext", "keyedvectors", "phrases", "word2vec"]  # gensim's, in models
+ALIASES = ["callbacks", "doc2vec", "fasttext", "keyedvectors", "phrases", "word2vec"]  # in models
 RESULTS = [Epoch, Alignment, EmbeddingMatrix]  # which users read, but never import
 # What the package's layers use of each other's objects. The manual names none of it.
 INTERNAL = {

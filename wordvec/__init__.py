@@ -9,7 +9,9 @@ if TYPE_CHECKING:
     from wordvec.classify.estimator import TextClassifier
     from wordvec.corpus import Corpus, LineSentence, PathLineSentences, Text8Corpus
     from wordvec.counts import BagOfWords, DocumentVectors, OneHot, Tfidf
+    from wordvec.documents import DocumentIndex
     from wordvec.models import CallbackAny2Vec, Cooccurrences, GloVe, Word2Vec
+    from wordvec.models.doc2vec import Doc2Vec, TaggedDocument, TaggedLineDocument
     from wordvec.models.fasttext import FastText, load_facebook_model, save_facebook_model
     from wordvec.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phraser, Phrases
     from wordvec.vectors import (
@@ -27,6 +29,8 @@ __all__ = [
     "CallbackAny2Vec",
     "Cooccurrences",
     "Corpus",
+    "Doc2Vec",
+    "DocumentIndex",
     "DocumentVectors",
     "FastText",
     "FastTextKeyedVectors",
@@ -38,6 +42,8 @@ __all__ = [
     "PathLineSentences",
     "Phraser",
     "Phrases",
+    "TaggedDocument",
+    "TaggedLineDocument",
     "Text8Corpus",
     "TextClassifier",
     "Tfidf",
@@ -54,7 +60,9 @@ _HOMES = {
     "classify.estimator": ("TextClassifier",),
     "corpus": ("Corpus", "LineSentence", "PathLineSentences", "Text8Corpus"),
     "counts": ("BagOfWords", "DocumentVectors", "OneHot", "Tfidf"),
+    "documents": ("DocumentIndex",),
     "models": ("CallbackAny2Vec", "Cooccurrences", "GloVe", "Word2Vec"),
+    "models.doc2vec": ("Doc2Vec", "TaggedDocument", "TaggedLineDocument"),
     "models.fasttext": ("FastText", "load_facebook_model", "save_facebook_model"),
     "phrases": ("ENGLISH_CONNECTOR_WORDS", "FrozenPhrases", "Phraser", "Phrases"),
     "vectors": ("FastTextKeyedVectors", "KeyedVectors", "VectorIndex", "load_facebook_vectors"),

@@ -148,13 +148,15 @@ def _articles(folder: Path) -> list[_Article]:
 
 def _representations(context: Context, texts: list[str]) -> dict[str, dict[str, Any]]:
     """Each row's keywords for DocumentIndex. Models may learn from `texts`, which is not timed."""
-    from wordvec import Word2Vec
+    from wordvec import Doc2Vec, Word2Vec
     from wordvec.contextual import Encoder
 
     wv = Word2Vec(texts, tokens="words", sg=1, epochs=10, min_count=2, workers=context.workers).wv
     wv.wmdistance(["the"], ["a"])  # imports the solver
     rows: dict[str, dict[str, Any]] = {name: {"representation": name} for name in ("bm25", "tfidf")}
     rows |= {name: {"representation": name, "vectors": wv} for name in ("mean", "sif", "wmd")}
+    doc2vec = Doc2Vec(texts, tokens="words", dm=0, epochs=20, min_count=2, workers=context.workers)
+    rows["Doc2Vec, PV-DBOW"] = {"representation": doc2vec}
     rows["bm25 and sif"] = {"representation": ["bm25", "sif"], "vectors": wv}
     if context.package("onnxruntime"):
         encoder = Encoder(MODEL, workers=context.workers)
@@ -201,7 +203,8 @@ def representations(context: Context) -> Case:
     settings = (
         f"{len(asked):,} headlines against the bodies of {len(articles):,} articles of "
         "Reuters-21578, Distribution 1.0, whose topics Reuters and Carnegie Group assigned. The "
-        f"word vectors are skip-gram's, from all {len(everything):,} bodies and no headline."
+        f"word vectors (skip-gram) and Doc2Vec learn from all {len(everything):,} bodies and no "
+        "headline."
     )
     contenders = [contender(name, options) for name, options in rows.items()]
     return Case(title, contenders, work=len(asked), unit="queries", settings=settings, repeats=1)

@@ -45,6 +45,11 @@ WV_INLINE const float *next_ahead(prefetches *ahead, const float *cached) {
     return any ? row : cached;
 }
 
+/* While it is paused, the queue forgets its rows, and catch_up must not be called. */
+WV_INLINE void pause_fetching(prefetches *ahead, bool paused) {
+    ahead->taken = paused ? UINT64_MAX : ahead->added;
+}
+
 /* Keeps the queue from falling more than `most` rows behind. */
 WV_INLINE void catch_up(prefetches *ahead, uint64_t most, int width) {
     if (ahead->added - ahead->taken > WAITING)

@@ -102,11 +102,20 @@ WV_INLINE void update_targets(const int pair, tile_job job, float *const *inputs
     }
 }
 
+WV_INLINE void error_tile(const int group, tile_job job, float *learner, const float *gradients) {
+    vec g[GROUP];
+    const float *rows[GROUP];
+    WV_UNROLLED for (int k = 0; k < group; k++) g[k] = vec_set(gradients[k]), rows[k] = job.rows[k];
+    for (int64_t i = 0; i < job.width; i += WV_LANES) {
+        vec error = vec_load(learner + i);
+        WV_UNROLLED for (int k = 0; k < group; k++) error =
+            vec_fma(g[k], vec_load(rows[k] + i), error);
+        vec_store(learner + i, error);
+    }
+}
+
 /* What update_targets does to the learner, for targets that do not learn. */
 static void add_error(tile_job job, float *learner, const float *gradients) {
-    for (int k = 0; k < job.count; k++) {
-        vec g = vec_set(gradients[slot_index(k)]);
-        for (int i = 0; i < job.width; i += WV_LANES)
-            vec_store(learner + i, vec_fma(g, vec_load(job.rows[k] + i), vec_load(learner + i)));
-    }
+    for (; job.count > 0; job.count -= GROUP, job.rows += GROUP, gradients += SLOT)
+        WITH_CONSTANT(job.count, GROUP, error_tile, job, learner, gradients);
 }

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wordvec import (
+    Doc2Vec,
     DocumentVectors,
     KeyedVectors,
     Phrases,
@@ -317,3 +318,20 @@ def test_an_encoder(stored, tmp_path):
     moved.encode = lambda text: -encoder.encode(text)
     with pytest.raises(WordvecError, match="other vectors"):
         DocumentIndex.load(tmp_path / "index.wordvec", encoder=moved)
+
+
+@pytest.mark.parametrize("is_trained", [False, True])
+def test_doc2vec_ranks_by_inferred_vectors(tmp_path, is_trained):
+    texts, options = TEXTS[:60], {"vector_size": 8, "min_count": 1, "sample": 0, "workers": 1}
+    trained = Doc2Vec(texts, **options, tokens="words")
+    given = trained if is_trained else Doc2Vec(**options)
+    index = DocumentIndex(texts, given, tokens="words")
+    assert bool(given.history) == is_trained
+    index.save(tmp_path / "index.wordvec")
+    query = trained.infer_vector(["w9", "w2"])
+    cosines = KeyedVectors.cosine_similarities(query, trained.infer_vectors(texts))
+    expected = sorted(enumerate(cosines), key=lambda hit: -hit[1])[:5]
+    for one in (index, DocumentIndex.load(tmp_path / "index.wordvec"), copy.deepcopy(index)):
+        assert_same(one.search("W9, w2!", 5), expected)
+        assert one.add(["w9 w2"]) == [60]
+        assert one.search("W9, w2!", 1)[0].id == 60

@@ -115,9 +115,7 @@ def test_the_original_loads_what_is_trained(fasttext, original, golden, tmp_path
     )
     assert b"\rProgress: 100.0% words/sec/thread:" in fasttext.stderr
     assert out.with_suffix(".output").read_bytes().startswith(b"6 10\n__label__place ")
-    tolerance = (
-        1.1e-5 if loss in ("softmax", "hs") else 0.008
-    )  # one step of the sigmoid
+    tolerance = 1.1e-5 if loss in ("softmax", "hs") else 0.008  # one step of the sigmoid
     fasttext("quantize", *flags, "-cutoff", 900, "-retrain", "-qnorm", "-qout", "-dsub", 4)
     for model in (out.with_suffix(".bin"), out.with_suffix(".ftz")):
         expected = original("predict-prob", model, test, 6)

@@ -9,6 +9,7 @@ KINDS = {
     "skipgram-hs": ("Word2Vec", {"sample": 0.02, "sg": 1, "hs": 1}),
     # The shortest words have no n-grams, so training on them leaves all others as they are.
     "subwords": ("FastText", {"sample": 0, "sg": 1, "min_n": 6, "max_n": 7, "bucket": 5000}),
+    "doc2vec": ("Doc2Vec", {"sample": 0, "alpha": 0.05}),
     "glove": ("GloVe", {"window": 5}),
 }
 

@@ -22,6 +22,8 @@ from wordvec.base import interrupts
 from wordvec.training.options import RunOptions
 
 TREE = {"vector_size": 20, "min_count": 1, "workers": 1, "sample": 0, "hs": 1, "negative": 0}
+# Doc2Vec warns that such text has no rows of its own.
+on_other_text = pytest.mark.filterwarnings("ignore:build_vocab has not seen")
 
 
 def distinct_words(count):
@@ -33,6 +35,7 @@ class Counter(CallbackAny2Vec):
         model.runs_seen = getattr(model, "runs_seen", 0) + 1
 
 
+@on_other_text
 def test_an_interrupt_at_any_line_changes_no_other_row(kind):
     text = distinct_words(200)
     model = kind(text, epochs=1)
@@ -86,6 +89,7 @@ def test_sigterm_ends_the_command_with_a_checkpoint_and_no_partial_file(tmp_path
     assert Word2Vec.load(tmp_path / "run").history
 
 
+@on_other_text
 def test_a_reader_sees_the_right_vectors_while_the_model_trains(kind):
     text = distinct_words(5000)
     model, wrong, done = kind(text, epochs=1), [], threading.Event()
@@ -108,6 +112,7 @@ def test_a_reader_sees_the_right_vectors_while_the_model_trains(kind):
     assert len({start.tobytes() for start in starts}) == 5  # no run was lost to the reader
 
 
+@on_other_text
 def test_what_was_read_before_a_run_stays_as_it_was(kind, topics):
     model = kind(topics)
     taken = [model.wv["tool0"], copy.copy(model.wv)]
@@ -120,6 +125,7 @@ def test_what_was_read_before_a_run_stays_as_it_was(kind, topics):
     assert np.array_equal(matrix, later)
 
 
+@on_other_text
 def test_a_small_change_allocates_by_its_own_size(kind):
     text = distinct_words(30_000)
     model = kind(text, epochs=1, **({} if kind.name == "glove" else {"hs": 0}))
@@ -222,7 +228,9 @@ def test_a_failed_call_changes_nothing(kind, topics, tmp_path):
     unfit = KeyedVectors.from_arrays(["fish0"], np.full((1, 20), np.nan, np.float32))
     calls = [
         lambda: model.train(tmp_path / "absent", epochs=7),
-        lambda: model.train(topics, epochs=7, held_out=[["tool0"]]),
+        lambda: model.train(
+            topics, epochs=7, held_out=[["tool" if kind.name == "doc2vec" else "tool0"]]
+        ),
         lambda: model.train(topics, epochs=7, checkpoint=topics),
         lambda: model.build_vocab(["fish0 tool0"], update=True, pretrained=unfit),
     ]
@@ -236,7 +244,7 @@ def test_a_failed_call_changes_nothing(kind, topics, tmp_path):
 
 def test_the_signature_has_the_records_defaults(kind):
     parameters = dict(inspect.signature(kind.model_class).parameters)
-    if kind.name == "subwords":  # which passes other keywords on
+    if kind.name in ("subwords", "doc2vec"):  # which pass other keywords on
         parameters = {**inspect.signature(Word2Vec).parameters, **parameters}
     for field in (*fields(kind(None).settings), *fields(RunOptions)):
         assert parameters[field.name].default == field.default

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from tests.models.texts import topic_lines
 from wordvec import (
+    Doc2Vec,
     FastText,
     FrozenPhrases,
     KeyedVectors,
@@ -98,6 +99,35 @@ def test_fasttext_keeps_its_ngrams(tmp_path, sep_limit):
     assert (model.syn1neg == theirs.syn1neg).all()
     model.build_vocab([["new", "fruit1"]] * 500, update=True)
     assert model.train([["new", "fruit1"]] * 500)[0] == 2000
+
+
+@pytest.mark.parametrize("sep_limit", [0, 10**6])
+@pytest.mark.parametrize(
+    "mode", [{"dm": 0}, {"dm": 1, "hs": 1}, {"dm_concat": 1, "dm_tag_count": 2, "window": 2}]
+)
+def test_doc2vec_keeps_its_tags_and_infers(tmp_path, mode, sep_limit):
+    tagged = [
+        gensim.doc2vec.TaggedDocument(words, [n, words[0][:4]]) for n, words in enumerate(TEXT)
+    ]
+    theirs = gensim.Doc2Vec(tagged, **mode, sample=0, **SMALL | {"epochs": 20})
+    path = saved(theirs, tmp_path / "m", sep_limit=sep_limit)
+    for model in (Doc2Vec.load(path, mmap="r"), Doc2Vec.load(converted(path))):
+        assert model.dv.index_to_key == theirs.dv.index_to_key
+        assert (model.dv.vectors == theirs.dv.vectors).all()
+        assert (model.syn1neg == theirs.syn1neg).all()
+        assert (model.dm, model.dm_concat) == (theirs.dm, theirs.dm_concat)
+        if not model.dm_concat:
+            ours, expected = (one.infer_vector(TEXT[0] * 5, epochs=50) for one in (model, theirs))
+            assert KeyedVectors.cosine_similarities(ours, [expected])[0] > 0.8
+        model.train(tagged)
+        assert (model.dv.vectors != theirs.dv.vectors).any(axis=1).all()
+
+
+@pytest.mark.parametrize("version", ["0.12.0", "1.0.0", "2.3.0", "3.0.0", "3.2.0", "3.4.0"])
+def test_old_doc2vec_models(version):
+    model = Doc2Vec.load(datapath(f"old_d2v_models/d2v_{version}.mdl"))
+    assert (model.wv.vectors.shape, model.dv.vectors.shape) == ((3, 4), (2, 4))
+    assert model.infer_vector(model.wv.index_to_key).any()
 
 
 @pytest.mark.parametrize("options", [{"threshold": 1}, {"threshold": 0.3, "scoring": "npmi"}])

@@ -11,7 +11,7 @@ from wordvec.cli.reporting import reported
 
 COMMANDS = (
     "demo", "train", "similar", "analogy", "evaluate", "plot", "convert", "info", "download",
-    "phrases", "classify", "tfidf", "embed", "generate", "export", "shims",
+    "phrases", "classify", "index", "search", "tfidf", "embed", "generate", "export", "shims",
 )  # fmt: skip
 
 

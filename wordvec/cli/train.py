@@ -18,6 +18,8 @@ from wordvec.formats.writing import check_keys, format_for, labels_path
 from wordvec.io.guards import check_outputs
 from wordvec.io.streams import plain_name
 from wordvec.models import GloVe, Word2Vec
+from wordvec.models.doc2vec import Doc2Vec
+from wordvec.models.doc2vec.settings import Doc2VecSettings
 from wordvec.models.fasttext import FastText, save_facebook_model
 from wordvec.models.fasttext.settings import FastTextSettings
 from wordvec.models.glove.settings import GloveSettings
@@ -31,6 +33,7 @@ METHODS: dict[str, tuple[Any, dict[str, Any]]] = {
     "cbow": (Word2Vec, {"sg": 0}),
     "skipgram": (Word2Vec, {"sg": 1}),
     "glove": (GloVe, {}),
+    "doc2vec": (Doc2Vec, {}),
 }
 FILE = click.Path(path_type=Path)
 
@@ -49,6 +52,7 @@ FILE = click.Path(path_type=Path)
 @setting_options({"word2vec": Word2VecSettings, "glove": GloveSettings}, skip=["sg"])
 @click.option("--subwords", is_flag=True, help="Make words of character n-grams, as fastText does.")
 @setting_options({"": FastTextSettings}, skip=Word2VecSettings.rules())
+@setting_options({"": Doc2VecSettings}, skip=Word2VecSettings.rules())
 @options.text("whitespace")
 @click.option("--folder", type=FILE, help="Where to keep temporary files, which can be large.")
 @click.option("--pretrained", type=FILE, help="Vectors to start from, in any format.")
@@ -70,6 +74,10 @@ def command(mpi: bool, **arguments: Any) -> None:
     (word2vec text). With --subwords, .bin is fastText's model, which keeps the n-grams. CORPUS may
     also be a saved Corpus or, for GloVe, saved Cooccurrences.
 
+    --method doc2vec takes word2vec's options, and by default 10 epochs. A document is a line, a
+    file of a folder or a row of a table. Its tag is its number, from 0, or its --tag-column. Any
+    output but .wordvec gets the documents' vectors.
+
     \b
     Examples:
       wordvec train corpus.txt -o model.wordvec
@@ -77,6 +85,7 @@ def command(mpi: bool, **arguments: Any) -> None:
       wordvec train corpus.txt --subwords --method skipgram --batched -o model.bin
       wordvec train reviews.csv --column text --tokens words -o vectors.bin
       wordvec train wiki.txt.gz --method glove --checkpoint run.wordvec -o glove.txt
+      wordvec train news.csv --column text --tag-column id --method doc2vec --dm 0 -o news.wordvec
       mpiexec -n 4 wordvec train wiki.txt --mpi -o vectors.bin
     """
     if mpi:
@@ -119,6 +128,8 @@ def _train(
         raise BadValue(f"--subwords does not apply to --method {method}; leave it out")
     model_class = FastText if subwords else model_class
     keywords = _given_keywords(model_class, method, settings)
+    if "tag_column" in keywords:
+        keywords["tag_column"] = options.column_named(keywords["tag_column"])
     paths = [Path(name) for name in corpus]
     is_native = format_for(output) == "native"
     frozen_list = None if keywords.get("freeze") == "pretrained" else keywords.get("freeze")
@@ -149,14 +160,14 @@ def _train(
             source, model.text_options, model.settings, cluster, progress=shown
         )
     model.build_vocab(text)
-    check_keys(model.wv.index_to_key, output)
+    check_keys(_vectors_of(model).index_to_key, output)
     model.train(text, freeze=freeze)
     if not writes:
         return
     if subwords and plain_name(output).suffix.lower() == ".bin":
         save_facebook_model(model, output)
     else:
-        (model if is_native else model.wv).save(output)
+        (model if is_native else _vectors_of(model)).save(output)
     if plot_loss:
         model.plot_loss(plot_loss)
     if as_json:
@@ -170,7 +181,7 @@ def _given_keywords(model_class: type, method: str, settings: dict[str, Any]) ->
     source = click.get_current_context().get_parameter_source
     given = {k: v for k, v in settings.items() if source(k) is not ParameterSource.DEFAULT}
     known = set(signature(model_class).parameters)
-    known |= set(signature(Word2Vec).parameters if model_class is FastText else ())
+    known |= set(signature(Word2Vec).parameters if issubclass(model_class, Word2Vec) else ())
     for name in given:
         if name not in known:
             option = "--" + name.replace("_", "-")
@@ -186,17 +197,23 @@ def _listed_words(path: str, encoding: str, errors: str) -> list[Any]:
     raise BadValue(f"{path} lists no words to freeze; add some, or leave out --freeze")
 
 
+def _vectors_of(model: Any) -> Any:
+    return model.dv if isinstance(model, Doc2Vec) else model.wv
+
+
 def _summary(model: Any, output: Path) -> str:
     last = model.history[-1]
     held_out = "" if last.held_out_loss is None else f", held out {last.held_out_loss:.4f}"
     return (
-        f"{output}: {len(model.wv):,} vectors of size {model.wv.vector_size}; "
+        f"{output}: {len(_vectors_of(model)):,} vectors of size {model.wv.vector_size}; "
         f"loss {last.loss:.4f}{held_out} after epoch {last.epoch}"
     )
 
 
 def _facts(model: Any, output: Path) -> dict[str, Any]:
     shape = {"words": len(model.wv), "vector_size": model.wv.vector_size}
+    if isinstance(model, Doc2Vec):
+        shape["tags"] = len(model.dv)
     if model.comm is not None:
         shape |= {"ranks": model.comm.size, "bytes_sent_per_epoch": model.bytes_sent_per_epoch}
     return {"output": str(output), **shape, "history": list(map(asdict, model.history))}

@@ -9,17 +9,19 @@ from wordvec.contextual import Encoder
 from wordvec.counts import DocumentVectors, Tfidf
 from wordvec.documents.dense import Dense
 from wordvec.documents.encoded import Encoded
+from wordvec.documents.inferred import Inferred
 from wordvec.documents.keywords import Keywords
 from wordvec.documents.means import WordMeans
 from wordvec.documents.movers import WordMovers
 from wordvec.documents.representation import Representation
 from wordvec.errors import BadType, BadValue
+from wordvec.models.doc2vec import Doc2Vec
 from wordvec.vectors import KeyedVectors
 
 Model = TypeVar("Model", Tfidf, DocumentVectors)
 
 KINDS: dict[str, type[Representation[Any]]] = {
-    kind.KIND: kind for kind in (Keywords, WordMeans, WordMovers, Encoded)
+    kind.KIND: kind for kind in (Keywords, WordMeans, WordMovers, Inferred, Encoded)
 }
 INDEXER_KEYWORDS = ("connectivity", "expansion_add", "expansion_search")
 BY_KEYWORDS = {"bm25": "bm25", "tfidf": "sklearn"}
@@ -58,7 +60,7 @@ def set_indexer(chosen: Sequence[Representation[Any]], indexer: Any, workers: in
     if not (dense := [one for one in chosen if isinstance(one, Dense)]):
         raise BadValue(
             "an indexer needs a vector for each document",
-            "choose 'mean', 'sif' or an encoder, or search without one",
+            "choose 'mean', 'sif', a Doc2Vec or an Encoder, or search without one",
         )
     for one in dense:
         one.indexer = {**keywords, "workers": workers}
@@ -81,11 +83,14 @@ def _representation(
         return Keywords(_own(given, text, workers))
     if isinstance(given, DocumentVectors):
         return WordMeans(_own(given, text, workers))
+    if isinstance(given, Doc2Vec):
+        return Inferred.of(given, text, workers)
     if isinstance(given, Encoder):
         return Encoded.of(given)
     raise BadType(
         f"a representation cannot be of type {type(given).__name__}",
-        "give a name such as 'bm25', a Tfidf, a DocumentVectors, a model's .wv or an Encoder",
+        "give a name such as 'bm25', a model's .wv, or a Tfidf, DocumentVectors, Doc2Vec or "
+        "Encoder",
     )
 
 

@@ -60,6 +60,8 @@ class DocumentIndex:
         - "mean", "sif", a `KeyedVectors` or a `DocumentVectors`: by the cosine between means of
           word vectors. One that needs a fit and has none is fitted on the first documents.
         - "wmd": by word mover's distance d, as 1 / (1 + d). Needs the `wmd` extra.
+        - A `Doc2Vec`: by the cosine between inferred vectors. An untrained one is trained on the
+          first documents. A trained one is not copied, so do not train it further.
         - An `Encoder`: by the cosine between its sentence vectors.
     ids : iterable of str or int, default None
         One for each document. By default a folder's files have their names, and other documents
@@ -70,7 +72,7 @@ class DocumentIndex:
     tokens : str or callable, default None
         How text is split, as in `Corpus`. None means the representation's own, or "words".
     stop_words : list of str or "english", default None
-        Words to ignore. None means the representation's own, if it has any.
+        Words to ignore. None means the representation's own, if it has any. A `Doc2Vec` keeps them.
     phrases : Phrases or FrozenPhrases, default None
         Joins words in documents and queries. None means the representation's own, if it has any.
         An `Encoder` takes whole texts, whatever `tokens`, `stop_words` and `phrases` are.

@@ -25,7 +25,7 @@ from wordvec.io import container
 from wordvec.io.paths import StrPath
 
 KIND = "vectors"
-KINDS = (KIND, "word2vec", "glove")  # every kind that holds these arrays
+KINDS = (KIND, "word2vec", "glove", "doc2vec")  # every kind that holds these arrays
 
 _ROW_BITS = 32
 _ROW_MASK = (1 << _ROW_BITS) - 1

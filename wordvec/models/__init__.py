@@ -1,6 +1,7 @@
 """Models that learn word vectors from a corpus."""
 
 from wordvec.models import callbacks, keyedvectors, phrases  # noqa: F401 (as in gensim.models)
+from wordvec.models.doc2vec import Doc2Vec
 from wordvec.models.fasttext import FastText
 from wordvec.models.glove.cooccurrences import Cooccurrences
 from wordvec.models.glove.model import GloVe
@@ -14,6 +15,7 @@ __all__ = [
     "FAST_VERSION",
     "CallbackAny2Vec",
     "Cooccurrences",
+    "Doc2Vec",
     "FastText",
     "GloVe",
     "KeyedVectors",

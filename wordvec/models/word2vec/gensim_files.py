@@ -14,6 +14,7 @@ from wordvec.training.weights import Arrays
 _NUMBERS = (
     "alpha", "min_alpha", "window", "min_count", "max_vocab_size", "max_final_vocab", "sample",
     "seed", "negative", "ns_exponent", "epochs", "workers", "min_n", "max_n", "bucket",
+    "dm_tag_count",
 )  # fmt: skip
 _SWITCHES = ("sg", "hs", "cbow_mean", "shrink_windows", "dm_concat", "dbow_words")
 

@@ -1,0 +1,3 @@
+STRETCH: int
+
+def run(documents: object, plan: object) -> tuple[int, float, int, int]: ...

@@ -1,0 +1,61 @@
+"""From new documents to their vectors."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec.base.keys import key_list, plain_key
+from wordvec.base.progress import progress_bar
+from wordvec.base.rows import Matrix
+from wordvec.corpus import LINE_END
+from wordvec.errors import warn
+from wordvec.models.doc2vec.kernel import Learner
+from wordvec.models.doc2vec.reading import is_tagged, read_documents
+from wordvec.sgd.kernel import Ids, Lookup
+from wordvec.text import TextOptions
+from wordvec.training.vocabulary import rows_in
+from wordvec.training.weights import Weights
+from wordvec.vectors import KeyedVectors
+
+
+@dataclass(frozen=True)
+class Inference:
+    """It only reads the model, so any number of threads may infer at once."""
+
+    learner: Learner
+    weights: Weights
+    wv: KeyedVectors
+    text: TextOptions
+
+    def of_one(self, document: Any) -> Matrix:
+        """No corpus is built, which would cost more than a short document does."""
+        words = key_list("doc_words", document.words if is_tagged(document) else document)
+        words = [word if type(word) is str else plain_key(word) for word in words]
+        rows = map(self.wv.vocabulary.row, self.text.join(words))
+        lookup = np.array([-1 if row is None else row for row in rows], np.int32)
+        ids = np.arange(len(lookup) + 1, dtype=np.uint32)
+        ids[-1] = LINE_END
+        return self._infer(ids, lookup, np.array([0, len(ids)]), False)[0]
+
+    def of_many(self, source: Any, progress: bool) -> Matrix:
+        workers = self.learner.settings.workers
+        text = read_documents(source, self.text, None, workers=workers, progress=progress).encoded
+        if not text.total_lines:
+            return np.empty((0, self.wv.vector_size), np.float32)
+        return self._infer(text.ids, rows_in(self.wv, text), text.line_starts(), progress)
+
+    def _infer(self, ids: Ids, lookup: Lookup, starts: NDArray[np.intp], shown: bool) -> Matrix:
+        held, names = self.weights.matrices, ["outputs", "nodes"]
+        names += ["vectors"] * self.learner.settings.dm
+        matrices = {name: held[name].padded() for name in names if name in held}
+        with progress_bar(shown, "inferring", len(ids)) as bar:
+            vectors, _ = self.learner.infer(matrices, ids, lookup, starts, bar.update)
+        if unknown := len(vectors) - np.count_nonzero(vectors.any(axis=1)):
+            which = f"{unknown:,} of the {len(vectors):,} documents"
+            warn(
+                f"there is no known word in {which if len(vectors) > 1 else 'the document'}, which "
+                "gives zeros; check that words are split and cased as they were in training"
+            )
+        return vectors

@@ -1,0 +1,121 @@
+"""The calls into csrc/doc2vec: training on tagged documents, and inferring new ones' vectors."""
+
+import copy
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordvec._native import doc2vec as native
+from wordvec.base import machine
+from wordvec.base.rows import Matrix, padded_zeros, row_stride
+from wordvec.errors import BadValue
+from wordvec.models.doc2vec.settings import Doc2VecSettings, Mode
+from wordvec.sgd.kernel import MATRICES, Ids, Kernel, Lookup
+from wordvec.sgd.tables import Reuse, Tables
+from wordvec.training.driver import STEP_SECONDS
+from wordvec.training.job import is_finite, mean_loss
+
+# The documents of a chunk share their negatives' rows in cache, so it is as long as keeps the
+# threads evenly busy and Ctrl-C prompt. The vectors do not depend on it.
+_CHUNKS_A_THREAD = 4
+_CHUNK_STEPS = 300_000  # positions times passes
+# One tag makes all of a document's steps, so each further use of a negative is one fewer that the
+# tag meets. Word2vec's eight uses cost over a point of accuracy on long documents.
+_DBOW_REUSE = Reuse(uses=2, spacing=31)
+
+
+class Documents(NamedTuple):
+    """wv_documents in csrc/doc2vec/examples.h."""
+
+    mode: Mode
+    starts: NDArray[np.intp]
+    tags: NDArray[np.int32]
+    tag_offsets: NDArray[np.int64]
+    most_tags: int
+    joined_tags: int
+    padding: int
+    passes: int = 0
+
+
+class Learner(NamedTuple):
+    """What the kernels need of a model, beside its matrices."""
+
+    settings: Doc2VecSettings
+    tables: Tables
+    padding: int  # the row of the word that stands beyond a document's ends
+
+    def kernel(
+        self,
+        documents: Documents,
+        matrices: Mapping[str, Matrix],
+        seed: int,
+        frozen: NDArray[np.bool_] | None = None,
+    ) -> Kernel:
+        tables = copy.copy(self.tables)
+        if documents.passes:  # the documents share their negatives instead
+            tables.reuse = Reuse()
+        elif documents.mode is Mode.DBOW:
+            tables.reuse = _DBOW_REUSE
+        unused = "vectors" if documents.mode is Mode.DBOW else None
+        return Kernel(
+            tables,
+            {name: matrix for name, matrix in matrices.items() if name != unused},
+            seed,
+            frozen,
+            learn=["extra"] if documents.passes else MATRICES,
+            examples=partial(native.run, documents),
+            target_size=self.settings.target_size,
+        )
+
+    def documents(
+        self, starts: NDArray[np.intp], tags: NDArray[np.int32], offsets: NDArray[np.int64]
+    ) -> Documents:
+        settings, most = self.settings, int(np.diff(offsets).max())
+        joined = settings.dm_tag_count
+        return Documents(settings.mode, starts, tags, offsets, most, joined, self.padding)
+
+    def infer(
+        self,
+        matrices: Mapping[str, Matrix],
+        ids: Ids,
+        lookup: Lookup,
+        starts: NDArray[np.intp],
+        advanced: Callable[[int], Any] = lambda positions: None,
+    ) -> tuple[Matrix, float]:
+        """A vector for each line, and the mean loss on the way there. The model does not change."""
+        settings, count = self.settings, len(starts) - 1
+        size = settings.vector_size
+        machine.check_memory(8 * count * row_stride(size), "the result", "infer it in pieces")
+        vectors = padded_zeros(count, size)
+        # Under concatenation, the one new tag stands in the place of each of a document's.
+        copies = settings.dm_tag_count if settings.mode is Mode.DM_CONCAT else 1
+        tags = np.arange(count, dtype=np.int32).repeat(copies)
+        documents = self.documents(starts, tags, np.arange(count + 1) * copies)
+        mode = Mode.DBOW if settings.mode is Mode.DBOW_WORDS else settings.mode
+        documents = documents._replace(mode=mode, passes=settings.epochs)
+        kernel = self.kernel(documents, {**matrices, "extra": vectors}, settings.seed)
+        chunk = len(ids) // (_CHUNKS_A_THREAD * settings.workers)
+        chunk = max(min(chunk, _CHUNK_STEPS // settings.epochs), native.STRETCH)
+        plan = kernel.plan(ids, lookup, 0, len(ids))._replace(
+            chunk=chunk,
+            threads=settings.workers,
+            alpha=(settings.alpha, settings.min_alpha),
+            seconds=STEP_SECONDS,
+        )
+        loss, predictions = 0.0, 0
+        try:
+            while plan.start < len(ids):
+                piece = kernel.run(plan)
+                loss, predictions = loss + piece.loss, predictions + piece.predictions
+                advanced(piece.position - plan.start)
+                plan = plan._replace(start=piece.position)
+            if not is_finite(vectors):
+                raise FloatingPointError
+            return np.ascontiguousarray(vectors[:, :size]), mean_loss(loss, predictions)
+        except FloatingPointError:
+            raise BadValue(
+                f"inference diverged at a learning rate of {settings.alpha:g}", "lower alpha"
+            ) from None

@@ -1,0 +1,423 @@
+"""Doc2Vec: PV-DM and PV-DBOW, under gensim's names."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from wordvec.base.keys import Key, plain_key
+from wordvec.base.rows import Matrix
+from wordvec.errors import BadType, BadValue, UnknownKey
+from wordvec.formats import writing
+from wordvec.io import container
+from wordvec.io.guards import check_outputs
+from wordvec.io.paths import StrPath, given_path
+from wordvec.models.doc2vec.inference import Inference
+from wordvec.models.doc2vec.job import DocumentJob
+from wordvec.models.doc2vec.kernel import Learner
+from wordvec.models.doc2vec.reading import DocumentReader
+from wordvec.models.doc2vec.settings import Doc2VecSettings, Mode
+from wordvec.models.doc2vec.tags import Numbering, new_keys
+from wordvec.models.doc2vec.transformer import Transformer
+from wordvec.models.doc2vec.weights import TAGS, Doc2VecWeights
+from wordvec.models.word2vec.model import Word2Vec
+from wordvec.models.word2vec.weights import random_rows
+from wordvec.pickles.saved import Saved
+from wordvec.pickles.vectors import Table
+from wordvec.search import cosine
+from wordvec.training.callbacks import CallbackAny2Vec
+from wordvec.training.checkpoint import digest
+from wordvec.training.options import RunOptions
+from wordvec.training.pretrained import Mask
+from wordvec.training.vocabulary import Addition, counts_of
+from wordvec.training.weights import Arrays, Role
+from wordvec.vectors import KeyedVectors, files
+from wordvec.vectors.storage import DenseStorage
+from wordvec.vectors.vocabulary import Vocabulary
+
+PADDING = "\0"  # the word that concatenation puts beyond a document's ends
+_TAG_SEED = 0x5851F42D4C957F2D  # added to the seed, so that tag i does not start as word i does
+
+
+class Doc2Vec(Transformer, Word2Vec):
+    """Vectors for documents, learnt by predicting their words (paragraph vectors).
+
+    The keywords and defaults are gensim's. `build_vocab`, `train`, the loss history, checkpoints
+    and files are as in `Word2Vec`. It is also a scikit-learn transformer.
+
+    Parameters
+    ----------
+    documents : iterable of TaggedDocument, or any source of text, optional
+        What to train on. Without it, the model waits for `build_vocab` and `train`, or for `fit`.
+        A document is a line of a file, a file of a folder, a row of a table or an item of a list.
+        Documents without tags are numbered from 0, and those of an update from the next row on.
+    corpus_file : path, optional
+        The same, under gensim's name for a file.
+    vector_size : int, default 100
+        Numbers in a vector.
+    dm_mean : {0, 1}, optional
+        PV-DM takes the mean of the context and the tags, or with 0 their sum. It sets `cbow_mean`.
+    dm : {0, 1}, default 1
+        1 for PV-DM, in which the tags and the context predict a word together. 0 for PV-DBOW, in
+        which each tag predicts it alone, and the word vectors stay random.
+    dbow_words : {0, 1}, default 0
+        PV-DBOW also trains the word vectors, by skip-gram.
+    dm_concat : {0, 1}, default 0
+        PV-DM concatenates the tags and a window that never shrinks. The padding word ``"\\0"``
+        joins `wv`.
+    dm_tag_count : int, default 1
+        Tags of each document, under concatenation. Other documents are skipped, with a warning.
+    dv : KeyedVectors, optional
+        An empty one, to hold the tags' vectors.
+    dv_mapfile, comment : optional
+        Ignored; for gensim.
+    trim_rule : callable, optional
+        As in `Word2Vec`. It does not apply to tags, and nor does `min_count`.
+    callbacks : iterable of CallbackAny2Vec, default ()
+        Hooks that are called around the run and each epoch.
+    window : int or None, default 5
+        Words of context on each side. None is the whole document.
+    epochs : int, default 10
+        Passes over the text, in training and in inference.
+    shrink_windows : bool, default True
+        Draw each window's width at random.
+    tag_column : str or int, optional
+        The column of a table that has each document's tag, or its list of tags. `column` names
+        the text's. Integers from a table are keys like any other, and bring no further rows.
+    **keywords
+        Any other keyword of `Word2Vec` but `sg`, `shared_negatives`, `batched` and `comm`: such as
+        `min_count`, `tokens`, `phrases` or `checkpoint`. The loss on `held_out` documents is the
+        mean over five passes of inferring their vectors.
+
+    Attributes
+    ----------
+    dv : KeyedVectors
+        The vectors of the tags.
+    wv : KeyedVectors
+        The vectors of the words.
+
+    Examples
+    --------
+    >>> from wordvec import TaggedDocument
+    >>> texts = {"pets": "cat dog fish " * 50, "tools": "saw drill file " * 50}
+    >>> documents = [TaggedDocument(text.split(), [tag]) for tag, text in texts.items()]
+    >>> model = Doc2Vec(documents, dm=0, vector_size=8, sample=0, epochs=20)
+    >>> model.dv.most_similar([model.infer_vector(["dog", "cat"])])[0][0]
+    'pets'
+    """
+
+    _KIND, _SETTINGS, _READER = "doc2vec", Doc2VecSettings, DocumentReader
+
+    dv: KeyedVectors
+    weights: Doc2VecWeights
+    settings: Doc2VecSettings
+
+    def __init__(
+        self,
+        documents: Any = None,
+        corpus_file: StrPath | None = None,
+        vector_size: int = 100,
+        dm_mean: int | None = None,
+        dm: int = 1,
+        dbow_words: int = 0,
+        dm_concat: int = 0,
+        dm_tag_count: int = 1,
+        dv: KeyedVectors | None = None,
+        dv_mapfile: Any = None,
+        comment: Any = None,
+        trim_rule: Any = None,
+        callbacks: Iterable[CallbackAny2Vec] = (),
+        window: int | None = 5,
+        epochs: int = 10,
+        shrink_windows: bool = True,
+        *,
+        tag_column: str | int | None = None,
+        **keywords: Any,
+    ) -> None:
+        if "sg" in keywords:
+            raise BadType("Doc2Vec takes no sg=", "use dm=0 for PV-DBOW, or dm=1 for PV-DM")
+        if keywords.get("comm") is not None:
+            raise BadValue("Doc2Vec trains on one machine", "leave out comm= (--mpi)")
+        if dv is not None:
+            if not isinstance(dv, KeyedVectors) or len(dv):
+                raise BadValue("dv must be an empty KeyedVectors", "leave it out")
+            self.dv = dv
+        if dm_mean is not None:
+            keywords["cbow_mean"] = Doc2VecSettings.check("cbow_mean", dm_mean, "dm_mean")
+        super().__init__(
+            documents, corpus_file, vector_size=vector_size, dm=dm, dbow_words=dbow_words,
+            dm_concat=dm_concat, dm_tag_count=dm_tag_count, comment=comment, trim_rule=trim_rule,
+            callbacks=callbacks, window=window, epochs=epochs, shrink_windows=shrink_windows,
+            tag_column=tag_column, **keywords,
+        )  # fmt: skip
+
+    def _set_up(self, settings: Any, text_options: Any) -> None:
+        super()._set_up(settings, text_options)
+        vars(self).setdefault("dv", KeyedVectors(settings.vector_size))
+        self._numbering = Numbering()
+
+    @property
+    def dbow(self) -> bool:
+        """Whether the model is PV-DBOW."""
+        return not self.settings.dm
+
+    @property
+    def docvecs(self) -> KeyedVectors:
+        """gensim's older name for `dv`."""
+        return self.dv
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self.dv or self.wv.vocabulary.row(key) is not None
+
+    def __getitem__(self, keys: Any) -> Matrix:
+        """The vector of a word or else of a tag, or a matrix for several. An integer is a tag."""
+        if isinstance(keys, Iterable) and not isinstance(keys, str | bytes):
+            return np.array([self[key] for key in keys]).reshape(-1, self.dv.vector_size)
+        key = plain_key(keys)
+        if key not in self:
+            raise UnknownKey(f"{key!r} is neither a word nor a tag of the model")
+        is_tag = key in self.dv and (isinstance(key, int) or key not in self.wv)
+        return (self.dv if is_tag else self.wv)[key]
+
+    def infer_vector(
+        self,
+        doc_words: Iterable[Key],
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        epochs: int | None = None,
+    ) -> Matrix:
+        """Find the vector of a new document, by training it alone while the model stays as it is.
+
+        The same words always give the same vector. If none is known, it is zeros, with a warning.
+
+        Parameters
+        ----------
+        doc_words : list of str
+            The document's tokens. For text that is not yet split, use `infer_vectors`.
+        alpha, min_alpha : float, optional
+            The learning rate of the first pass and of the last. By default, the model's.
+        epochs : int, optional
+            Passes over the document. By default, the model's.
+
+        Returns
+        -------
+        ndarray of float32, shape (vector_size,)
+        """
+        return self._inference(alpha, min_alpha, epochs).of_one(doc_words)
+
+    def infer_vectors(
+        self,
+        documents: Any,
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        epochs: int | None = None,
+        *,
+        progress: bool = False,
+    ) -> Matrix:
+        """Find the vectors of many documents, on `workers` threads. Each is what it is alone.
+
+        Parameters
+        ----------
+        documents : any source of text
+            As for training: strings, token lists, files or a table. Tags are passed over.
+        alpha, min_alpha, epochs : optional
+            As in `infer_vector`.
+        progress : bool, default False
+            Show a bar on standard error.
+
+        Returns
+        -------
+        ndarray of float32, shape (documents, vector_size)
+
+        Examples
+        --------
+        >>> model = Doc2Vec(["cats purr", "dogs bark"] * 20, vector_size=8, tokens="words")
+        >>> model.infer_vectors(["Dogs purr!", "Cats bark."]).shape
+        (2, 8)
+        """
+        return self._inference(alpha, min_alpha, epochs).of_many(documents, progress)
+
+    def similarity_unseen_docs(
+        self,
+        doc_words1: Iterable[Key],
+        doc_words2: Iterable[Key],
+        alpha: float | None = None,
+        min_alpha: float | None = None,
+        epochs: int | None = None,
+    ) -> float:
+        """The cosine between the inferred vectors of two documents.
+
+        Parameters
+        ----------
+        doc_words1, doc_words2 : list of str
+            The documents' tokens.
+        alpha, min_alpha, epochs : optional
+            As in `infer_vector`.
+        """
+        pair = doc_words1, doc_words2
+        one, other = (cosine.unit(self.infer_vector(w, alpha, min_alpha, epochs)) for w in pair)
+        return np.float64(one @ other)
+
+    def save_word2vec_format(
+        self,
+        fname: StrPath,
+        doctag_vec: bool = False,
+        word_vec: bool = True,
+        prefix: str = "*dt_",
+        fvocab: StrPath | None = None,
+        binary: bool = False,
+    ) -> None:
+        """Write the words' vectors, then the tags', as one word2vec file.
+
+        Parameters
+        ----------
+        fname : path
+            The file to write.
+        doctag_vec : bool, default False
+            Whether to write the tags.
+        word_vec : bool, default True
+            Whether to write the words.
+        prefix : str, default "*dt_"
+            What stands before each tag, to tell it from a word.
+        fvocab : path, optional
+            A file for the words' counts.
+        binary : bool, default False
+            Write the binary format, not text.
+        """
+        if not (doctag_vec or word_vec):
+            raise BadValue("there is nothing to write", "set doctag_vec=True or word_vec=True")
+        check_outputs([given_path(fname), fvocab], [])
+        keys = [*self.wv.index_to_key] if word_vec else []
+        keys += [f"{prefix}{tag}" for tag in self.dv.index_to_key] if doctag_vec else []
+        parts = [self.wv] * bool(word_vec) + [self.dv] * bool(doctag_vec)
+        vectors = np.concatenate([part.storage.view for part in parts])
+        writing.write_word2vec(fname, keys, vectors, binary=binary)
+        if fvocab is not None:
+            writing.write_counts(fvocab, self.wv.index_to_key, counts_of(self.wv).tolist())
+
+    def predict_output_word(
+        self, context_words_list: Iterable[Key] | Key, topn: int = 10
+    ) -> list[tuple[Any, float]]:
+        """As in `Word2Vec`, from the words alone. It does not apply to ``dm_concat=1``."""
+        if self.settings.mode is Mode.DM_CONCAT:
+            raise BadValue(
+                "with dm_concat=1, words alone predict nothing", "train with dm_concat=0"
+            )
+        return super().predict_output_word(context_words_list, topn)
+
+    def _new_weights(self) -> Doc2VecWeights:
+        return Doc2VecWeights()
+
+    def _add_words(self, data: Any, settings: Any, pretrained: Any, update: bool) -> list[Key]:
+        numbering = self._numbering if update else Numbering()
+        known = self.dv.key_to_index if update else {}
+        tags, numbering = numbering.for_vocabulary(data, known)
+        keys = new_keys(tags, known, settings.vector_size)
+        rows = random_rows(len(keys), settings.vector_size, settings.seed + _TAG_SEED, len(known))
+        copied = super()._add_words(data, settings, pretrained, update)
+        if not update:
+            self.dv.storage, self.dv.vocabulary = DenseStorage(rows), Vocabulary(keys)
+        elif keys:
+            self.dv.add_vectors(keys, rows.view)
+        self._numbering = numbering
+        self._hold_inputs(settings)
+        return copied
+
+    def _add_inputs(
+        self, added: Addition, settings: Any, pretrained: Any, update: bool
+    ) -> list[int]:
+        is_padded = PADDING in added.keys or (update and PADDING in self.wv)
+        if settings.mode is Mode.DM_CONCAT and not is_padded:
+            added = added._replace(keys=[*added.keys, PADDING], counts=np.append(added.counts, 1))
+        return super()._add_inputs(added, settings, pretrained, update)
+
+    def _hold_inputs(self, settings: Any) -> None:
+        super()._hold_inputs(settings)
+        storage = self.dv.storage
+        if not len(self.dv):  # it may have been made before vector_size was set
+            storage = self.dv.storage = KeyedVectors(settings.vector_size).storage
+        shape = len(self.dv), settings.vector_size
+        if not isinstance(storage, DenseStorage) or storage.view.shape != shape:
+            raise BadValue(
+                "model.dv no longer has one row of vector_size floats for each tag",
+                "put it back, or make a new Doc2Vec",
+            )
+        self.weights.hold("extra", Role.LOCAL, storage.rows)
+
+    def _job(
+        self, data: Any, settings: Any, options: RunOptions, frozen: Mask | None, cluster: Any
+    ) -> DocumentJob:
+        if cluster:
+            raise BadValue("Doc2Vec trains on one machine", "set model.comm to None")
+        plain = super()._job(data, settings, options, frozen, None)
+        learner = self._learner_for(settings)
+        tags = self._numbering.for_training(data).rows_in(self.dv.key_to_index)
+        documents = learner.documents(data.encoded.line_starts(), *tags)
+        return DocumentJob(self.weights, learner, documents, frozen, plain.text, plain.held_out)
+
+    def _run(self, job: Any, options: RunOptions, run: dict[str, Any], cluster: Any) -> Any:
+        if run:  # the same words with other tags are another corpus
+            tags = digest([job.documents.tags, job.documents.tag_offsets])
+            run = run | {"corpus": [run["corpus"], tags]}
+        return super()._run(job, options, run, cluster)
+
+    def _inference(self, alpha: Any, min_alpha: Any, epochs: Any) -> Inference:
+        """As in gensim, 0 stands for the model's value."""
+        changes = {"alpha": alpha or None, "min_alpha": min_alpha or None, "epochs": epochs or None}
+        settings = self.settings.changed(**changes).checked()
+        if not len(self.wv):
+            raise BadValue("this Doc2Vec has no vocabulary yet", "train or fit it first")
+        self._align(settings)
+        return Inference(self._learner_for(settings), self.weights, self.wv, self.text_options)
+
+    def _learner_for(self, settings: Doc2VecSettings) -> Learner:
+        vocabulary = self.wv.vocabulary
+        padding = vocabulary.row(PADDING) if settings.mode is Mode.DM_CONCAT else 0
+        if padding is None:
+            raise BadValue(f"model.wv lacks the padding word {PADDING!r}", "make a new Doc2Vec")
+        tables = self.weights.tables(counts_of(self.wv), (vocabulary, vocabulary.version), settings)
+        return Learner(settings, tables, padding)
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        """The JSON values and the arrays with which another object's file holds this model."""
+        self._align()
+        text_info, text_arrays = self.text_options.stored()
+        return self._info() | text_info, self._arrays() | text_arrays
+
+    @classmethod
+    def restore(cls, info: dict[str, Any], arrays: Mapping[str, Any]) -> Self:
+        """The inverse of `stored`, from its `info` and `arrays`."""
+        model = cls.__new__(cls)
+        cls._restore(model, container.Stored(cls._KIND, 1, info, dict(arrays)))
+        model.weights.follow(model.wv.vocabulary)
+        return model
+
+    def _info(self) -> dict[str, Any]:
+        return super()._info() | {"first_numbers": self._numbering.firsts}
+
+    def _arrays(self) -> Arrays:
+        tags = {TAGS + name: array for name, array in files.to_arrays(self.dv).items()}
+        return tags | super()._arrays()
+
+    def _take_over(
+        self, saved: Saved, words: Table, wv: KeyedVectors, settings: dict[str, Any]
+    ) -> None:
+        tags = Table(saved.child("dv", "docvecs"))
+        if tags.keys:
+            rows = DenseStorage.of(np.asarray(tags.vectors(), np.float32))
+            self.dv = KeyedVectors.from_parts(Vocabulary(tags.keys), rows)
+        super()._take_over(saved, words, wv, settings | {"dm": int(not saved.get("sg"))})
+
+    def _version(self) -> int:
+        return 1
+
+    def _restore(self, stored: container.Stored) -> None:
+        super()._restore(stored)
+        own = {n.removeprefix(TAGS): a for n, a in stored.arrays.items() if n.startswith(TAGS)}
+        self.dv = KeyedVectors.from_parts(*files.from_arrays(own))
+        firsts = dict(stored.info["first_numbers"])
+        self._numbering = Numbering({text: int(first) for text, first in firsts.items()})
+
+    def __repr__(self) -> str:
+        shape = f"vocab={len(self.wv)}, tags={len(self.dv)}, vector_size={self.vector_size}"
+        return f"{type(self).__name__}<{self.settings.mode.name.lower()}, {shape}>"

@@ -1,0 +1,139 @@
+"""Documents with tags, and how a Doc2Vec reads them."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from itertools import chain, islice
+from typing import IO, Any, NamedTuple
+
+from wordvec.corpus import Corpus, LineSentence, files, tables
+from wordvec.errors import BadType
+from wordvec.io.paths import StrPath
+from wordvec.models.doc2vec.tags import Tags
+from wordvec.text import TextOptions
+from wordvec.training.reading import Reader
+
+
+class TaggedDocument(NamedTuple):
+    """A document for `Doc2Vec`. Any other object with these two attributes serves as well.
+
+    Parameters
+    ----------
+    words : list of str, or str
+        Its tokens, or its text, which the model splits by its `tokens`.
+    tags : list of str or int, or one of them
+        The keys of the vectors that it trains. Documents may share a tag. An integer is also its
+        row, so all the smaller integers get rows too: give sparse ids as strings.
+
+    Examples
+    --------
+    >>> TaggedDocument(["good", "morning"], ["greeting", 0]).tags
+    ['greeting', 0]
+    """
+
+    words: Any
+    tags: Any
+
+    def __str__(self) -> str:
+        return f"{type(self).__name__}<{self.words}, {self.tags}>"
+
+
+class TaggedLineDocument:
+    """Each line of a file as a `TaggedDocument`, whose tag is the line's number, from 0.
+
+    Blank lines count. `Doc2Vec` reads the file directly, by its own `tokens` and `encoding`.
+
+    Parameters
+    ----------
+    source : path or open file
+        The text, plain or compressed. An open file is read from its start each time.
+
+    Examples
+    --------
+    >>> import io
+    >>> [document.tags for document in TaggedLineDocument(io.StringIO("a b\\n\\nc\\n"))]
+    [[0], [1], [2]]
+    """
+
+    def __init__(self, source: StrPath | IO[Any]) -> None:
+        self.source = source
+
+    def __iter__(self) -> Iterator[TaggedDocument]:
+        text = TextOptions()
+        for number, (line, _) in enumerate(text.rows(_rewound(self.source))):
+            yield TaggedDocument(text.split(line), [number])
+
+
+class TaggedCorpus(Corpus):
+    """One line for each document. `tags` is None if the source had none."""
+
+    tags: Tags | None
+
+
+class DocumentReader(Reader):
+    def _encode(
+        self, source: Any, text: TextOptions, settings: Any, is_held_out: bool, **more: Any
+    ) -> Corpus:
+        tag_column = None if is_held_out else settings.tag_column
+        corpus = read_documents(source, text, tag_column, workers=settings.workers, **more)
+        corpus.encoded.check_not_empty()
+        return corpus
+
+
+def read_documents(source: Any, text: TextOptions, tag_column: Any, **more: Any) -> TaggedCorpus:
+    """Read any source once. `more` is for `TextOptions.documents`."""
+    if isinstance(source, TaggedCorpus):
+        return source
+    first, source = _peek(source)
+    tags = None
+    if type(source) is TaggedLineDocument:
+        corpus = text.documents(_rewound(source.source), **more)
+        tags = Tags.numbered(0, len(corpus))
+    elif is_tagged(first):
+        given: list[Any] = []
+        corpus = text.documents(_words_of(source, given), **more)
+        tags = Tags.of(given, are_rows=True)
+    elif tag_column is not None:
+        corpus, labels = text.labelled(source, tag_column, **more)
+        tags = Tags.of(labels, are_rows=False)
+    else:
+        corpus = text.documents(source, **more)
+    tagged = TaggedCorpus.of(corpus.encoded)
+    vars(tagged).update(vars(corpus), tags=tags)
+    return tagged
+
+
+def is_tagged(document: object) -> bool:
+    return hasattr(document, "words") and hasattr(document, "tags")
+
+
+def _rewound(source: Any) -> Any:
+    if isinstance(source, io.IOBase) and source.seekable():
+        source.seek(0)
+    return source
+
+
+def _peek(source: Any) -> tuple[Any, Any]:
+    """The first item of a source that may hold tagged documents; and the source, still whole."""
+    is_plain = isinstance(source, Corpus | LineSentence | Mapping) or files.is_file(source)
+    is_plain = is_plain or type(source) is TaggedLineDocument or tables.is_frame(source)
+    if is_plain or not (isinstance(source, Iterable) or hasattr(source, "__getitem__")):
+        return None, source
+    if is_tagged(source) and isinstance(source, tuple):
+        raise BadType("the corpus is one TaggedDocument", "give a list of them")
+    items = iter(source)
+    head = list(islice(items, 1))
+    can_restart = isinstance(source, Sized) and items is not source
+    return next(iter(head), None), source if can_restart else chain(head, items)
+
+
+def _words_of(documents: Iterable[Any], tags: list[Any]) -> Iterator[Any]:
+    """Each document's words, while its tags are added to `tags`."""
+    for document in documents:
+        if not is_tagged(document):
+            raise BadType(
+                f"document {len(tags):,} is {document!r:.60}, but those before it have tags",
+                "make each one a TaggedDocument",
+            )
+        given = document.tags
+        tags.append(given[:] if type(given) is list else given)  # a stream may reuse its list
+        yield document.words

@@ -1,0 +1,81 @@
+"""The settings of a Doc2Vec."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, Self
+
+from wordvec.corpus.tables import columns_in
+from wordvec.errors import BadValue
+from wordvec.models.word2vec.settings import Word2VecSettings
+from wordvec.sgd import tables
+from wordvec.sgd.kernel import MAX_SIZE
+from wordvec.training.settings import MAX_EPOCHS, choice, setting, whole
+
+FOR_WORD2VEC = ("sg", "shared_negatives", "batched")  # inherited, but not the user's to set
+
+
+class Mode(IntEnum):
+    """wv_document_mode in csrc/doc2vec/examples.h."""
+
+    DBOW = 0
+    DBOW_WORDS = 1
+    DM = 2
+    DM_CONCAT = 3
+
+
+def _one_column(name: str, value: Any) -> str | int:
+    first, *others = columns_in(value, name)
+    if others:
+        raise BadValue(f"{name} is one column", "give one name or position")
+    return first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doc2VecSettings(Word2VecSettings):
+    epochs: int = whole(10, "Passes over the text.", 1, MAX_EPOCHS)
+    dm: int = choice(1, "Doc2Vec by PV-DM; 0 is PV-DBOW, which is faster and often better.", (0, 1))
+    dbow_words: int = choice(0, "PV-DBOW also trains word vectors, by skip-gram.", (0, 1))
+    dm_concat: int = choice(0, "PV-DM concatenates its context, and takes no mean.", (0, 1))
+    dm_tag_count: int = whole(1, "Tags of each document, under concatenation.", 1, MAX_SIZE)
+    tag_column: Any = setting(
+        None, "Doc2Vec's tags: their column in a table.", str, _one_column, optional=True
+    )
+
+    def checked(self) -> Self:
+        checked = super().checked()
+        return replace(checked, sg=1 - checked.dm)
+
+    def check_together(self) -> None:
+        for name in ("shared_negatives", "batched"):
+            if getattr(self, name):
+                raise BadValue(f"{name} does not apply to Doc2Vec", "leave it out")
+        super().check_together()
+        if self.mode is Mode.DM_CONCAT and self.window is None:
+            raise BadValue("dm_concat=1 needs a context of one width", "give window a number")
+        if self.target_size > MAX_SIZE:
+            raise BadValue(
+                f"dm_concat=1 would join {self.target_size:,} numbers, "
+                f"and the limit is {MAX_SIZE:,}",
+                "lower window or vector_size",
+            )
+
+    @property
+    def mode(self) -> Mode:
+        if self.dm:
+            return Mode.DM_CONCAT if self.dm_concat else Mode.DM
+        return Mode.DBOW_WORDS if self.dbow_words else Mode.DBOW
+
+    @property
+    def target_size(self) -> int:
+        is_joined = self.mode is Mode.DM_CONCAT
+        return self.vector_size * (self.dm_tag_count + 2 * (self.window or 0) if is_joined else 1)
+
+    def for_kernel(self, total_count: int) -> tables.Settings:
+        """Plain PV-DBOW makes one prediction a word, as CBOW does, and has no use for a window."""
+        mode = self.mode
+        return replace(
+            super().for_kernel(total_count),
+            sg=mode is Mode.DBOW_WORDS,
+            window=1 if mode is Mode.DBOW else self.window,
+            shrink_windows=self.shrink_windows and mode is not Mode.DM_CONCAT,
+        )
