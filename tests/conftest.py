@@ -1,5 +1,6 @@
 """Fixtures that the whole suite shares."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -84,7 +85,9 @@ def c_program():
         if target == "emulated" and "avx2" not in machine.supported_families():
             pytest.skip("emulating the AVX-512 kernels needs a processor with AVX2")
         command = ["make", "-s", "-j2", "-C", ROOT / "tests" / "c", f"TARGET={target}", name]
-        subprocess.run(command, check=True)
+        with (ROOT / "tests" / "c" / "Makefile").open() as lock:  # workers share the build folder
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            subprocess.run(command, check=True)
         return [*emulator, str(ROOT / "build" / f"c-{target}" / name)]
 
     return build

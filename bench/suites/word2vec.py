@@ -170,8 +170,8 @@ class Race:
         return seeded if path else []
 
     def usual(self) -> list[Contender]:
-        original = self.c_tool("original word2vec", "original")
-        return self.ours() + self.released() + original + self.gensim()
+        ours = self.ours() + self.released()
+        return ours + self.c_tool("original word2vec", "original") + self.gensim()
 
 
 class GeneratedRace(Race):

@@ -31,7 +31,7 @@ WV_INLINE int next_batch(worker *w, window *at, int last_count) {
 
 /* Lane i of a vector of gradients belongs to input i % BATCH, and to target i / BATCH. */
 WV_INLINE vec input_lanes(const float values[BATCH]) {
-    vec lanes;
+    vec lanes = vec_set(0);
     WV_UNROLLED for (int i = 0; i < WV_LANES; i++) lanes[i] = values[i % BATCH];
     return lanes;
 }
@@ -44,7 +44,7 @@ WV_INLINE void sum_by_input(vec lanes, float sums[BATCH]) {
 /* Weighs `band` words, the first of which stands `offset` after the first input. */
 WV_INLINE void weigh_band(const wv_model *model, int count, int offset, int band, float *weights,
                           float sums[BATCH]) {
-    vec input, target, total = vec_set(0);
+    vec total = vec_set(0), input = total, target = total;
     WV_UNROLLED for (int i = 0; i < WV_LANES; i++) input[i] = i % BATCH, target[i] = i / BATCH;
     vec slope = vec_set(model->shrink_windows ? 1.0f / (float)model->window : 0);
     ivec present = input < vec_set((float)count);

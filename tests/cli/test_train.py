@@ -63,6 +63,8 @@ def test_the_command_gives_what_python_gives(flags, keywords, output):
 def test_every_keyword_is_an_option(name):
     keywords = set(inspect.signature(getattr(wordvec, name)).parameters)
     python_only = {"sentences", "corpus_file", "sg", "callbacks", "gensim_keywords", "comm"}
+    python_only |= {"trim_rule", "sorted_vocab", "hashfxn", "null_word", "comment"}  # gensim's
+    python_only |= {"compute_loss", "batch_words"}
     assert keywords - python_only <= {option.name for option in train.command.params}
 
 

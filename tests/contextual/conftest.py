@@ -1,5 +1,6 @@
 """Models for the tests. Each is exported once, when a test first asks for it."""
 
+import fcntl
 import os
 import shutil
 from functools import cache
@@ -18,6 +19,7 @@ from wordvec.errors import FileProblem
 def models(tmp_path_factory):
     """The cache. It starts empty, unless WORDVEC_TEST_MODELS names one to keep between runs."""
     folder = Path(os.environ.get("WORDVEC_TEST_MODELS") or tmp_path_factory.mktemp("models"))
+    folder.mkdir(exist_ok=True)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORDVEC_DATA", str(folder))
         yield folder
@@ -31,9 +33,11 @@ def tiny(models):
     @cache
     def make(architecture):
         source, exported = models / f"{architecture}-source", models / architecture
-        model, tokenizer = random_models.save(architecture, source)
-        if not exported.exists():
-            export(source, exported)
+        with (models / f"{architecture}.lock").open("w") as lock:  # workers may share the cache
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            model, tokenizer = random_models.save(architecture, source)
+            if not exported.exists():
+                export(source, exported)
         ours = (Encoder if architecture in random_models.ENCODERS else Generator)(exported)
         return SimpleNamespace(
             model=model, tokenizer=tokenizer, ours=ours, source=source, exported=exported

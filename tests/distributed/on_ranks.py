@@ -38,7 +38,7 @@ def check(function):
 
 
 def for_each_kind(function):
-    for name in KINDS:
+    for name in [name for name in KINDS if name != "doc2vec"]:  # which trains on one machine
         CHECKS[f"{function.__name__}[{name}]"] = partial(function, kind=Kind(name))
 
 

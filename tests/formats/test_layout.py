@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wordvec import KeyedVectors, WordvecError
+from wordvec import KeyedVectors, WordvecError, WordvecWarning
 
 KEYS, NUMBERS = ["cat", "dog"], [[0.5, 1.5, -2.5], [1.25, 2.0, 3.0]]
 CLEAN = "cat 0.5 1.5 -2.5\ndog 1.25 2.0 3.0\n"

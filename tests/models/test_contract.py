@@ -1,7 +1,6 @@
 """What every model promises, whatever it learns by."""
 
 import os
-import pickle
 import subprocess
 import sys
 from functools import partial
@@ -280,9 +279,9 @@ def test_a_checkpoint_never_replaces_another_kind_of_file(kind, topics, tmp_path
 
 
 def test_loading_another_kind_of_file_says_what_opens_it(kind, tmp_path):
-    (tmp_path / "gensim.model").write_bytes(pickle.dumps({}))
-    with pytest.raises(WordvecError, match=r"KeyedVectors\.load.*KeyedVectors\.from_gensim"):
-        kind.model_class.load(tmp_path / "gensim.model")
+    (tmp_path / "vectors.txt").write_text("1 2\ncat 0.5 1.5\n")
+    with pytest.raises(WordvecError, match=r"KeyedVectors\.load"):
+        kind.model_class.load(tmp_path / "vectors.txt")
 
 
 def test_text_and_held_out_text_may_both_be_readable_only_once(kind):

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 from wordvec import KeyedVectors, Phrases, Word2Vec, WordvecError
+from wordvec.io import container
+from wordvec.pickles.saved import is_pickle
 
 MATRIX = np.arange(6, dtype=np.float32).reshape(2, 3)
 
@@ -98,3 +100,12 @@ def test_a_cut_pickle_is_an_error_wherever_it_ends(tmp_path):
         (tmp_path / "f").write_bytes(whole[:length])
         with pytest.raises(WordvecError, match="cut short"):
             KeyedVectors.load(tmp_path / "f")
+
+
+def test_a_native_file_that_starts_as_a_pickle_does_is_none(tmp_path):
+    starts = set()
+    for length in range(0, 256, 8):
+        container.save(tmp_path / "file", "vectors", {"pad": "x" * (500 + length)}, {})
+        starts.add((tmp_path / "file").read_bytes()[0])
+        assert not is_pickle(tmp_path / "file")
+    assert 0x80 in starts

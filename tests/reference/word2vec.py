@@ -117,7 +117,7 @@ class Trainer:
             path = slice(*self.tables.tree.offsets[centre : centre + 2])
             rows, labels = self.tables.tree.nodes[path], 1.0 - self.tables.tree.bits[path]
             for c in range(0, len(inputs), BATCH):
-                step = self.batch if c + BATCH <= len(inputs) else self.logistic
+                step = self.path_step if c + BATCH <= len(inputs) else self.logistic
                 step(inputs[c : c + BATCH], learners[c : c + BATCH], self.nodes, rows, labels, -6)
         if self.mode.softmax:
             for hidden, learner in zip(inputs, learners, strict=True):
@@ -145,7 +145,7 @@ class Trainer:
         gradients = self.alpha * (labels - 1 / (1 + np.exp(-scores)))
         return gradients * (lowest < agreement) * (agreement < 6), np.logaddexp(0, -agreement).sum()
 
-    def batch(self, inputs, learners, nodes, rows, labels, lowest):
+    def path_step(self, inputs, learners, nodes, rows, labels, lowest):
         gradients, loss = self.gradients(inputs, nodes, rows, labels, lowest)
         self.loss += loss
         errors = gradients @ nodes[rows]

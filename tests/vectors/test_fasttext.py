@@ -2,6 +2,7 @@ import copy
 import gzip
 import json
 import pickle
+import subprocess
 
 import numpy as np
 import pytest
@@ -102,3 +103,18 @@ def test_the_commands_open_a_model(wv, path):
     assert json.loads(similar.stdout)[0]["word"] == wv.most_similar("zzzqqq")[0][0]
     info = json.loads(CliRunner().invoke(main, ["info", str(path), "--json"]).stdout)
     assert (info["format"], info["words"], info["bucket"]) == ("fasttext", len(wv), 2003)
+
+
+def test_a_compressed_native_file_keeps_the_ngrams(wv, tmp_path):
+    wv.save(packed := tmp_path / "vectors.wordvec.gz")
+    assert gzip.decompress(packed.read_bytes())
+    assert np.array_equal(KeyedVectors.load(packed)[WORDS], wv[WORDS])
+    assert len(KeyedVectors.load(packed, limit=3)) == 3
+    with pytest.warns(WordvecWarning, match="only wordvec loads"):
+        wv.save(tmp_path / "vectors.npy")
+
+
+def test_a_model_comes_through_a_pipe(wv, path):
+    with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
+        piped = KeyedVectors.load(f"/dev/fd/{cat.stdout.fileno()}")
+    assert np.array_equal(piped[WORDS], wv[WORDS])

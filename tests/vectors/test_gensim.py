@@ -140,10 +140,9 @@ def test_to_and_from_gensim(wv):
     assert KeyedVectors.from_gensim(reserved).index_to_key == ["only"]
 
 
-def test_a_gensim_pickle_is_named(wv, tmp_path):
+def test_what_gensim_saves_of_the_vectors_loads_again(wv, tmp_path):
     wv.to_gensim().save(str(tmp_path / "model.kv"))
-    with pytest.raises(ValueError, match="Python pickle"):
-        KeyedVectors.load(tmp_path / "model.kv")
+    assert np.array_equal(KeyedVectors.load(tmp_path / "model.kv").vectors, wv.vectors)
 
 
 def test_evaluation(wv, tmp_path):

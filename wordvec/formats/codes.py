@@ -41,7 +41,8 @@ class Codes:
         (bits,), codes, factors = arrays["bits"].tolist(), arrays["codes"], arrays["factors"]
         (size,), rows = arrays["direction"].shape, len(codes)
         found = codes.dtype, codes.shape, factors.dtype, factors.shape, arrays["direction"].dtype
-        wanted = np.uint8, (rows, (size * bits + 7) // 8), np.float32, (rows, 3), np.float32
+        width = (size * bits + 7) // 8
+        wanted: tuple[Any, ...] = np.uint8, (rows, width), np.float32, (rows, 3), np.float32
         if bits not in BITS or not 0 < size <= MAX_SIZE or found != wanted:
             raise ValueError("its quantised arrays disagree")
         return cls(int(bits), codes, factors, arrays["direction"])

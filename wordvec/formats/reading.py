@@ -60,7 +60,7 @@ def read_vectors(
 ) -> Any:
     """Return as Loaded those of the first `limit` rows whose keys are among `words`.
 
-    `readers` adds or replaces the reader of a kind in signatures.py. What it returns is returned.
+    `readers` adds readers for kinds in signatures.py. What one returns is returned, unless None.
     """
     path = given_path(path)
     if isinstance(words, str | bytes | os.PathLike):
@@ -73,14 +73,19 @@ def read_vectors(
         KeyDecoder(encoding, errors),
         progress,
     )
-    readers = {
+    own: dict[str, Reader] = {
         "native": partial(request.native, writable),
         "parquet": partial(request.arrays, "parquet", arrays.read_parquet),
         "npz": partial(request.arrays, "npz", arrays.read_npz),
-        **(readers or {}),
     }
-    if member is None and (kind := signatures.kind_on_disk(path)) in readers:
-        return readers[kind](Path(path), path)
+    added = readers or {}
+
+    def read_whole(kind: str, file: Path, name: str) -> Any:
+        found = added[kind](file, name) if kind in added else None
+        return own[kind](file, name) if found is None else found
+
+    if member is None and (kind := signatures.kind_on_disk(path)) and kind in {*own, *added}:
+        return read_whole(kind, Path(path), path)
     with open_source(path, member) as source:
         read: pieces.Read = source.read
         if request.decoder.wide:
@@ -88,14 +93,14 @@ def read_vectors(
         head = read(_HEAD_BYTES)
         if (kind := signatures.kind_of(head)) is None:
             return request.rows(head, read, source.name, projector.find_labels(path))
-        if kind not in readers:
+        if kind not in {*own, *added}:
             raise BadValue(f"{source.name} {signatures.verdict(kind)}")
         # Compressed or piped. A mapping outlives the temporary file's name.
         with file_errors("write", tempfile.gettempdir()), tempfile.NamedTemporaryFile() as copy:
             copy.write(head)
             shutil.copyfileobj(source, copy)
             copy.flush()
-            return readers[kind](Path(copy.name), source.name)
+            return read_whole(kind, Path(copy.name), source.name)
 
 
 def _as_utf8(source: Source, encoding: str, errors: str) -> pieces.Read:

@@ -15,7 +15,7 @@ _KINDS = {
     "npz": (rb"(?s)PK\x03\x04.{26}[^\0]{1,255}?\.npy", "is a NumPy archive"),
     "fasttext": (
         rb"\xba\x16\x4f\x2f",
-        "is a fastText model, which cannot be read from a pipe; give its file, or the .vec",
+        "is a fastText model; open it with KeyedVectors.load",
     ),
     "gensim": (
         rb"\x80[\x02-\x05]",

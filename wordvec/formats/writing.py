@@ -24,6 +24,7 @@ from wordvec.formats.precision import converted
 from wordvec.formats.projector import labels_path as labels_path
 from wordvec.io import container
 from wordvec.io.atomic import atomic_write, check_writable
+from wordvec.io.kinds import VERSIONS
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import open_output, plain_name
 
@@ -199,15 +200,18 @@ def write_vectors(
             return shutil.copyfileobj(plain, file)
 
 
-def write_native(path: StrPath, arrays: Mapping[str, NDArray[Any]]) -> None:
+def write_native(
+    path: StrPath, arrays: Mapping[str, NDArray[Any]], kind: str = native.KIND
+) -> None:
     if plain_name(path) == Path(path):
-        container.save(path, native.KIND, {}, arrays, native.version_for(arrays))
+        version = native.version_for(arrays) if kind == native.KIND else VERSIONS[kind]
+        container.save(path, kind, {}, arrays, version)
         return
     with (
         open_output(path) as file,
         tempfile.TemporaryDirectory(prefix="wordvec-") as folder,
     ):
         plain = Path(folder, "plain.wordvec")
-        write_native(plain, arrays)
+        write_native(plain, arrays, kind)
         with plain.open("rb") as written:
             shutil.copyfileobj(written, file)

@@ -81,7 +81,7 @@ def plain(value: Any) -> Any:
         case "Counter", (dict() as counts,):
             return counts
         case "scalar", (dtype, data):
-            return _array((), dtype, False, data).item() if plain(data) else ""
+            return np.asarray(_array((), dtype, False, data)).item() if plain(data) else ""
         case "_reconstruct", _:
             return _array(*value.state[-4:])
         case "_frombuffer", (data, dtype, shape, order, *_):

@@ -88,7 +88,9 @@ def is_pickle(path: StrPath) -> bool:
     if not Path(path := given_path(path)).is_file():
         return False
     with open_source(path) as source:
-        return b"\x80\x02" <= source.read(2) <= b"\x80\x05"
+        head = source.read(10)
+    # A native file starts with its header's length, which may be the same two bytes.
+    return b"\x80\x02" <= head[:2] <= b"\x80\x05" and not container.looks_native(head)
 
 
 @contextmanager

@@ -29,6 +29,8 @@ class Table:
             if numbered > len(self._matrix):
                 raise ValueError("it has more tags than vectors")
             return [*range(numbered), *saved.get("offset2doctag")]
+        if saved.has("index2doctag"):  # gensim 0.12.0 had either named tags or numbered ones
+            return list(saved.get("index2doctag") or range(len(self._matrix)))
         return list(saved.get("index_to_key", "index2word", "index2entity", default=()))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,12 +24,21 @@ from wordvec.vectors.quantized_storage import storage_of
 from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
+_WHOLE = dict.fromkeys(["limit", "words", "member", "dtype"])  # options that pick a part
+
 
 def load(path: StrPath, **options: Any) -> Parts:
     if parts := subword_files.load(path, **options):
         return parts
+
+    def subwords(file: Path, name: str) -> Parts | None:
+        """In the plain copy of a file that was compressed or piped."""
+        is_copy = name != str(file)
+        return subword_files.load(file, **options | _WHOLE) if is_copy else None
+
     theirs = partial(gensim_files.read, path, options.get("writable", True))
-    found = read_vectors(path, readers={"gensim": theirs}, **options)
+    readers = {"gensim": theirs, "native": subwords, "fasttext": subwords}
+    found = read_vectors(path, readers=readers, **options)
     if isinstance(found, tuple):
         return _selected(found, **options)
     return Vocabulary(found.keys, found.counts, found.rows), storage_of(found.vectors)
@@ -81,16 +91,18 @@ def save(wv: Keyed, path: StrPath, kind: str | None, dtype: DTypeLike | None, ba
     kind = checks.choice("format", kind or writing.format_for(path), writing.FORMATS)
     if kind == "native":
         arrays = to_arrays(wv)
+        stored_as = native.KIND
         if subword_files.has_subwords(arrays):
             if dtype is None or float_type(dtype) == np.float32:
-                return container.save(path, subword_files.KIND, {}, arrays)
-            subword_files.warn_of_lost_ngrams(dtype)
+                stored_as, dtype = subword_files.KIND, None
+            else:
+                subword_files.warn_of_lost_ngrams(dtype)
         if dtype is not None and "vectors" not in arrays:
             arrays = {name: arrays[name] for name in arrays.keys() - wv.storage.arrays().keys()}
             arrays["vectors"] = wv.storage.view
         if dtype is not None:
             arrays["vectors"] = converted(arrays["vectors"], float_type(dtype))
-        writing.write_native(path, arrays)
+        writing.write_native(path, arrays, stored_as)
         if by_name:
             writing.warn_of_foreign_name(path)
         return

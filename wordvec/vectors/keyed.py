@@ -1119,7 +1119,8 @@ class KeyedVectors(GensimNames):
         from wordvec.evaluate import gensim_analogies, lexicon  # slow to import, and rarely needed
 
         options = restrict_vocab, case_insensitive, dummy4unknown, similarity_function
-        return gensim_analogies(*lexicon.arrays_of(self, restrict_vocab), analogies, *options)
+        keys, vectors = lexicon.arrays_of(self, restrict_vocab)
+        return gensim_analogies(keys, vectors, analogies, *options)
 
     def evaluate_word_pairs(
         self,
@@ -1150,4 +1151,5 @@ class KeyedVectors(GensimNames):
         from wordvec.evaluate import gensim_pairs, lexicon
 
         options = delimiter, encoding, restrict_vocab, case_insensitive, dummy4unknown
-        return gensim_pairs(*lexicon.arrays_of(self, restrict_vocab), pairs, *options)
+        keys, vectors = lexicon.arrays_of(self, restrict_vocab)
+        return gensim_pairs(keys, vectors, pairs, *options)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import compress
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -44,7 +44,7 @@ def recommend(
     with progress_bar(progress, "Recommending", len(lists), "histories") as bar:
         for block in query_blocks([count + len(rows) for rows in skipped]):
             units = cosine.unit([_direction(wv, lists[at], factors[at]) for at in block])
-            usable = units.any(axis=1)
+            usable = np.asarray(units.any(axis=1))
             if asked := list(compress(block, usable)):
                 answers = search.nearest(units[usable], count, [skipped[at] for at in asked])
                 for at, answer in zip(asked, answers, strict=True):
@@ -118,7 +118,7 @@ def _warn_of_other_type(wv: Keyed, lists: list[list[Key]]) -> None:
     """Ids from a text file are strings, and those of a data frame integers."""
     for item in (item for items in lists[:100] for item in items[:100]):
         other: Key = str(item)
-        if not isinstance(item, Integral):
+        if isinstance(item, str):
             other = int(item) if item.isdecimal() and len(item) < 100 else item
         if wv.vocabulary.row(other) is not None:
             warn(f"no item is known, as the vectors have {other!r} for {item!r}; convert the ids")

@@ -14,7 +14,7 @@ from wordvec._native.subwords import index_words
 from wordvec.base import checks
 from wordvec.base.keys import Key, key_list
 from wordvec.errors import file_errors, warn
-from wordvec.formats import native
+from wordvec.formats import native, signatures
 from wordvec.formats.decoding import UndecodedKeys
 from wordvec.formats.native import PackedKeys
 from wordvec.formats.precision import converted, float_type
@@ -105,7 +105,7 @@ def load(
             return None
         stored = container.load(path, *KINDS, writable=writable)
         return _selected(from_arrays(stored.arrays, path), limit, words, dtype)
-    if not os.path.isfile(path):  # noqa: PTH113
+    if not os.path.isfile(path) or signatures.kind_on_disk(path) == "npz":  # noqa: PTH113
         return None
     with open_source(path, member) as source:
         if not binary.looks_like_model(source.read(binary.HEAD_BYTES)):

@@ -33,6 +33,7 @@ class Inference:
         """No corpus is built, which would cost more than a short document does."""
         words = key_list("doc_words", document.words if is_tagged(document) else document)
         words = [word if type(word) is str else plain_key(word) for word in words]
+        words = [word for word in words if word != ""]  # as a corpus drops them
         rows = map(self.wv.vocabulary.row, self.text.join(words))
         lookup = np.array([-1 if row is None else row for row in rows], np.int32)
         ids = np.arange(len(lookup) + 1, dtype=np.uint32)

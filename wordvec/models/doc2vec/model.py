@@ -32,6 +32,7 @@ from wordvec.training.pretrained import Mask
 from wordvec.training.vocabulary import Addition, counts_of
 from wordvec.training.weights import Arrays, Role
 from wordvec.vectors import KeyedVectors, files
+from wordvec.vectors.gensim_names import has_locks
 from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
@@ -349,6 +350,11 @@ class Doc2Vec(Transformer, Word2Vec):
     ) -> DocumentJob:
         if cluster:
             raise BadValue("Doc2Vec trains on one machine", "set model.comm to None")
+        if has_locks(self.dv, "vectors_lockf"):
+            raise BadValue(
+                "Doc2Vec cannot lock the vectors of tags",
+                "reset model.dv.vectors_lockf to ones, and leave their documents out of training",
+            )
         plain = super()._job(data, settings, options, frozen, None)
         learner = self._learner_for(settings)
         tags = self._numbering.for_training(data).rows_in(self.dv.key_to_index)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -32,7 +32,7 @@ from wordvec.vectors.lookup import checked_vectors
 class GensimModel(Model[Word2VecSettings, Word2VecWeights]):
     """A base class with gensim's names, each a thin layer over the settings and the weights."""
 
-    _SETTINGS: Any = Word2VecSettings
+    _SETTINGS: ClassVar[type[Any]] = Word2VecSettings
 
     corpus_count = corpus_total_words = 0
     _loss_offset = 0.0
@@ -154,7 +154,7 @@ class GensimModel(Model[Word2VecSettings, Word2VecWeights]):
         words = Frequencies(word_freq, corpus_count)
         self._build_vocab(None, words, update, self._options, trim_rule=trim_rule)
 
-    def _read(self, source: Any, *more: Any) -> Any:  # type: ignore[override]
+    def _read(self, source: Any, *more: Any) -> Any:
         return source if isinstance(source, Frequencies) else super()._read(source, *more)
 
     def reset_from(self, other_model: Any) -> None:
@@ -298,7 +298,7 @@ class GensimModel(Model[Word2VecSettings, Word2VecWeights]):
     def __getitem__(self, key: Any) -> Any:
         raise BadType("a model cannot be indexed, since gensim 4", "use model.wv[word]")
 
-    def __contains__(self, key: Any) -> NoReturn:
+    def __contains__(self, key: Any) -> bool:
         raise BadType("a model does not hold words, since gensim 4", "use `word in model.wv`")
 
     __iter__ = None  # or else __getitem__ would make it look iterable
