@@ -21,7 +21,7 @@ if TYPE_CHECKING:
         load_facebook_vectors,
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "ENGLISH_CONNECTOR_WORDS",

@@ -9,12 +9,19 @@
     for (int at = 0; at < (width); at += STRIP * WV_LANES)                                         \
         WITH_CONSTANT(((width) - at) / WV_LANES, STRIP, strip, at, __VA_ARGS__);
 
+/* GCC would keep each vector's offset in a variable of its own, and run out of registers. */
+WV_INLINE float *as_base(float *row) {
+    __asm__("" : "+r"(row));
+    return row;
+}
+
 WV_INLINE void sum_strip(const int vectors, int at, const example *bag, float scale, float *hidden,
                          float *error, const float *fetch) {
     vec sums[STRIP] = {0};
-    for (int c = 0; c < bag->count; c++)
-        WV_UNROLLED for (int v = 0; v < vectors; v++) sums[v] +=
-            vec_load(bag->inputs[c] + at + v * WV_LANES);
+    for (int c = 0; c < bag->count; c++) {
+        const float *row = as_base(bag->inputs[c] + at);
+        WV_UNROLLED for (int v = 0; v < vectors; v++) sums[v] += vec_load(row + v * WV_LANES);
+    }
     WV_UNROLLED for (int v = 0; v < vectors; v++) {
         prefetch_lines(fetch + at + v * WV_LANES, 1);
         vec_store(hidden + at + v * WV_LANES, sums[v] * vec_set(scale));
@@ -28,7 +35,7 @@ WV_INLINE void spread_strip(const int vectors, int at, const example *bag, float
     WV_UNROLLED for (int v = 0; v < vectors; v++) change[v] =
         vec_load(error + at + v * WV_LANES) * vec_set(scale);
     for (int c = 0; c < bag->count; c++) {
-        float *row = bag->learners[c] + at;
+        float *row = as_base(bag->learners[c] + at);
         WV_UNROLLED for (int v = 0; v < vectors; v++)
             vec_store(row + v * WV_LANES, vec_load(row + v * WV_LANES) + change[v]);
     }

@@ -1,9 +1,11 @@
 /* Negative sampling: tell the centre word (label 1) from words drawn from the noise (label 0).
  *
  * A fresh negative's row comes from memory, so each is used several times while it is in cache.
- * Steps take their negatives from a ring of `spacing` sets, in turn. Every `reuse` steps, the set
- * whose turn it is gives way to a fresh one. The two numbers are coprime, so each set serves
- * `reuse` times. That does not depend on its words, so negatives keep their distribution.
+ * Steps take their negatives from a ring of `spacing` sets, in turn. Every `reuse` turns, the set
+ * whose turn it is gives way to a fresh one. The two numbers are coprime, so each set has `reuse`
+ * turns. That does not depend on its words, so negatives keep their distribution.
+ *
+ * Where there is reuse, a turn serves two inputs of an example, which halves the loads and stores.
  */
 #pragma once
 #include "sgd/step.h"
@@ -63,6 +65,14 @@ WV_INLINE target_rows next_targets(worker *w, float *centre, int negative) {
     return targets;
 }
 
+WV_INLINE bool are_distinct(float *const *rows, int count) {
+    bool repeats = false;
+    for (int k = 1; k < count; k++)
+        for (int earlier = 0; earlier < k; earlier++)
+            repeats |= rows[k] == rows[earlier];
+    return !repeats;
+}
+
 /* Shared negatives sum the steps of a block of inputs, which can overshoot, most of all where rows
  * repeat. So from the first block whose sum is large, each input takes a step of its own. */
 WV_INLINE void learn_with(worker *w, const example *p, int negative) {
@@ -76,9 +86,15 @@ WV_INLINE void learn_with(worker *w, const example *p, int negative) {
                 break;
         }
     }
-    for (; c < p->count; c++) {
+    for (int turn = w->model->reuse > 1 ? 2 : 1; c < p->count;) {
         target_rows targets = next_targets(w, centre, negative);
-        logistic_step(w, p->inputs + c, p->learners + c, 1, &targets, w->model->shared_negatives);
+        int stop = c + turn < p->count ? c + turn : p->count;
+        if (stop - c == 2 && p->inputs[c] != p->inputs[c + 1] && targets.learn &&
+            are_distinct(targets.rows + 1, negative))
+            two_steps(w, p->inputs + c, p->learners + c, &targets), c = stop;
+        for (; c < stop; c++)
+            logistic_step(w, p->inputs + c, p->learners + c, 1, &targets,
+                          w->model->shared_negatives);
     }
 }
 

@@ -58,3 +58,25 @@ WV_INLINE bool logistic_step(worker *w, float *const *inputs, float *const *lear
     }
     return true;
 }
+
+/* Two steps, one after the other, in one pass over their rows. The first adds g * inputs[0] to a
+ * target, and so g * (inputs[0] . inputs[1]) to its score in the second. The inputs must differ,
+ * and so must the targets, which learn. */
+WV_INLINE void two_steps(worker *w, float *const *inputs, float *const *learners,
+                         const target_rows *targets) {
+    const tile_job job = {targets->rows, targets->count, w->width, &w->ahead};
+    int pitch = slot_floats(job.count);
+    float *const first = w->scores, *const second = first + pitch;
+    vec overlap = vec_set(score_targets(2, job, inputs, first));
+    loss_sum loss = w->loss;
+    for (int i = 0; i < pitch; i += WV_LANES) {
+        vec sign = vec_load(targets->signs + i);
+        vec g = logistic_gradient(vec_load(first + i), sign, targets->lowest, w->alpha, &loss);
+        vec score = vec_fma(g, overlap, vec_load(second + i));
+        vec_store(first + i, g);
+        vec_store(second + i, logistic_gradient(score, sign, targets->lowest, w->alpha, &loss));
+    }
+    w->loss = loss;
+    w->scored += 2 * job.count;
+    update_targets(2, job, inputs, learners, w->spare, first);
+}

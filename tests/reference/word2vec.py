@@ -37,7 +37,7 @@ def noise_word(table, bits):
 
 
 def ring(noise, negative, reuse):
-    """Each step's negatives: the sets fill one by one, and then every `uses`-th step renews one."""
+    """Each turn's negatives: the sets fill one by one, and then every `uses`-th turn renews one."""
     sets = {}
     for step in count():
         if step < reuse.spacing or (step + 1 - reuse.spacing) % reuse.uses == 0:
@@ -131,8 +131,10 @@ class Trainer:
                         break
                     self.logistic(inputs[part], learners[part], *targets)
                     del singles[:BLOCK]
-            for part in singles:
-                self.logistic(inputs[part], learners[part], *self.next_targets(centre))
+            for n, part in enumerate(singles):
+                if n % 2 == 0 or self.tables.reuse.uses == 1:
+                    targets = self.next_targets(centre)
+                self.logistic(inputs[part], learners[part], *targets)
 
     def next_targets(self, centre):
         rows = [centre, *(row for row in next(self.negatives) if row != centre)]

@@ -32,8 +32,8 @@ class Reuse(NamedTuple):
     csrc/sgd/negative.h has the ring, and csrc/sgd/batched.h the rolling set.
     """
 
-    uses: int = 1  # of each set of the ring; coprime with `spacing`
-    spacing: int = 1  # steps from one use of a set to the next
+    uses: int = 1  # turns of each set of the ring; coprime with `spacing`
+    spacing: int = 1  # turns from one of a set's to its next
     rolling: int = 0  # negatives of a batched step
     fresh: int = 0  # of those, that the step before did not have
 
@@ -44,8 +44,9 @@ def reuse_for(settings: Settings) -> Reuse:
         return Reuse(rolling=7 * fresh, fresh=fresh)
     if settings.shared_negatives:  # a whole window uses each already
         return Reuse()
+    # A turn of skip-gram serves two context words, so each set is used eight times.
     # CBOW's neighbouring steps have nearly one input, and must not have the same negatives too.
-    return Reuse(8, 7) if settings.sg else Reuse(8, 15)
+    return Reuse(4, 7) if settings.sg else Reuse(8, 15)
 
 
 def context_words(settings: Settings, line_length: float = 101) -> float:

@@ -13,7 +13,7 @@ from wordvec.base.keys import plain_key
 from wordvec.errors import BadType, BadValue, warn
 from wordvec.formats import native, writing
 from wordvec.formats.precision import converted, float_type
-from wordvec.formats.reading import read_vectors
+from wordvec.formats.reading import Reader, read_vectors
 from wordvec.io import container
 from wordvec.io.atomic import scratch_folder
 from wordvec.io.guards import check_outputs
@@ -24,7 +24,7 @@ from wordvec.vectors.quantized_storage import storage_of
 from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
-_WHOLE = dict.fromkeys(["limit", "words", "member", "dtype"])  # options that pick a part
+_WHOLE: dict[str, Any] = dict.fromkeys(["limit", "words", "member", "dtype"])  # options that pick a part
 
 
 def load(path: StrPath, **options: Any) -> Parts:
@@ -37,7 +37,7 @@ def load(path: StrPath, **options: Any) -> Parts:
         return subword_files.load(file, **options | _WHOLE) if is_copy else None
 
     theirs = partial(gensim_files.read, path, options.get("writable", True))
-    readers = {"gensim": theirs, "native": subwords, "fasttext": subwords}
+    readers: dict[str, Reader] = {"gensim": theirs, "native": subwords, "fasttext": subwords}
     found = read_vectors(path, readers=readers, **options)
     if isinstance(found, tuple):
         return _selected(found, **options)

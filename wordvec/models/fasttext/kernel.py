@@ -1,5 +1,6 @@
 """The call into the subword kernels, and the lists of n-grams that they read."""
 
+import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,4 +104,7 @@ def subword_kernel(
 
     buckets, words = np.split(matrices["vectors"], [ngrams.count])
     apart = {**matrices, "vectors": words, "extra": buckets}
+    if tables.settings.sg and tables.reuse.uses > 1:  # its examples have one input, not two a turn
+        tables = copy.copy(tables)
+        tables.reuse = tables.reuse._replace(uses=2 * tables.reuse.uses)
     return Kernel(tables, apart, seed, frozen_words, examples=examples)
