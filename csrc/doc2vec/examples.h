@@ -3,7 +3,7 @@
 #include "sgd/sgd.h"
 #include "simd/cpu.h"
 
-#define WV_STRETCH 256 /* positions whose negatives' rows fit in a core's own cache */
+#define WV_STRETCH 128 /* positions whose negatives' rows fit in a core's own cache */
 
 /* In the order of Mode, in wordvec/models/doc2vec/settings.py. */
 typedef enum { WV_DBOW, WV_DBOW_WORDS, WV_DM, WV_DM_CONCAT } wv_document_mode;
@@ -25,5 +25,5 @@ WV_DISPATCH(wv_sgd_work, wv_doc2vec_train);
 
 /* Gives document i a vector in row i of `extra`, which must be its only tag and start as zeros. It
  * stays so if no word is known. The rate falls from the first pass to the last. A chunk must be no
- * shorter than WV_STRETCH. */
+ * shorter than WV_STRETCH, which must be the ring's spacing too. */
 WV_DISPATCH(wv_sgd_work, wv_doc2vec_infer);

@@ -217,7 +217,8 @@ static uint64_t start_vector(worker *w, int64_t document) {
 /* One pass over documents [first, last), which take turns, a stretch of words each.
  *
  * A stretch's negatives depend only on the model's seed, the pass and its place in the document.
- * So no document loses any, while their rows come from memory once for all the documents. */
+ * So no document loses any, while they are drawn, and their rows come from memory, once for all the
+ * documents. The ring has a set for each word of a stretch. */
 static wv_status infer_pass(worker *w, int64_t first, int64_t last, const uint64_t *seeds,
                             uint64_t pass) {
     const wv_documents *all = w->model->own;
@@ -226,13 +227,18 @@ static wv_status infer_pass(worker *w, int64_t first, int64_t last, const uint64
     wv_status status = WV_OK;
     for (int64_t start = 0; first < last; start += WV_STRETCH) {
         now->warm = false;
+        pause_fetching(&w->ahead, false);
+        restart_draws(w, wv_random_stream(whole->seed, pass).state, start);
+        const wv_random radius_draws = w->radius_draws;
         for (int64_t d = first; d < last && status == WV_OK; d++) {
             wv_pass own = text_of(all, whole, d);
             if (start >= own.length)
                 continue;
-            restart_draws(w, wv_random_stream(whole->seed, pass).state, start);
+            noise_rewind(w);
+            w->radius_draws = radius_draws;
             w->keep_draws = wv_random_stream(seeds[d - first], pass);
-            pause_fetching(&w->ahead, now->warm);
+            if (now->warm)
+                pause_fetching(&w->ahead, true);
             w->pass = &own;
             int64_t stop = start + WV_STRETCH < own.length ? start + WV_STRETCH : own.length;
             status = examples_from(w, d, start, stop);

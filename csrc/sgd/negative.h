@@ -35,6 +35,12 @@ static void noise_restart(worker *w, wv_random draws) {
         w->noise_signs[slot_index(k)] = k ? -1 : 1;
 }
 
+/* Gives the ring's sets again, from the first. It must not yet have come full circle. */
+WV_INLINE void noise_rewind(worker *w) {
+    w->ring.place = 0;
+    w->ring.uses_left = w->model->spacing - w->ring.empty + 1;
+}
+
 /* As in the original, a negative that is the centre word is passed over, not drawn again. */
 static const float *signs_without_centre(worker *w, float *const *targets, int count) {
     memcpy(w->signs, w->noise_signs, (size_t)slot_floats(count) * sizeof(float));

@@ -41,7 +41,7 @@ static wv_matrix run(int family, int mode, bool infer) {
                       .noise_entries = 1,
                       .own = &own,
                       .reuse = 1,
-                      .spacing = 1};
+                      .spacing = infer ? WV_STRETCH : 1};
     model.inputs.learn = model.outputs.learn = !infer;
     wv_pass pass = {ids, LENGTH, numbers, WORDS, 0, LENGTH, WV_STRETCH, 1, 0, 0.05, 0.01, 1e9, 1};
     wv_tally tally;

@@ -5,7 +5,7 @@ import numpy as np
 from tests.reference.word2vec import GAMMA, MASK, Trainer, draws, mix, ring, stream_state
 
 DBOW, DBOW_WORDS, DM, DM_CONCAT = range(4)
-STRETCH = 256
+STRETCH = 128
 
 
 class DocumentTrainer(Trainer):

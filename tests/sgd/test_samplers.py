@@ -42,8 +42,9 @@ def test_negatives_follow_the_counts(exponent, way):
     used, weights = -uses[counts > 0].astype(float), counts[counts > 0] ** float(exponent)
     assert used.sum() == pytest.approx(5 * tally.predictions, rel=1e-3 if "batched" in way else 0)
     reuse = reuse_for(replace(DEFAULTS, **way))
-    # A batched step stands for 8 predictions. What is tested is the draws, which are independent.
-    drawn = used / (8 * 5 / reuse.fresh if "batched" in way else reuse.uses)
+    # A batched step stands for 8 predictions, and a turn of skip-gram for 2.
+    # What is tested is the draws, which are independent.
+    drawn = used / (8 * 5 / reuse.fresh if "batched" in way else reuse.uses * (1 + (not way)))
     assert chisquare(drawn, weights / weights.sum() * drawn.sum()).pvalue > UNLIKELY
 
 

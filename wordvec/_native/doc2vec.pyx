@@ -27,6 +27,7 @@ def run(documents, plan):
     own.count = len(documents.starts) - 1
     assert own.count > 0 and documents.starts[own.count] == len(plan.ids)
     assert not own.passes or (len(plan.extra.shared) == own.count and plan.chunk >= WV_STRETCH)
+    assert not own.passes or plan.tables.reuse[:2] == (1, WV_STRETCH)
     own.starts = <int64_t *>address(documents.starts, "int64", 0)
     own.tag_offsets = <int64_t *>address(documents.tag_offsets, "int64", own.count + 1)
     own.tags = <int32_t *>address(documents.tags, "int32", own.tag_offsets[own.count])

@@ -56,9 +56,11 @@ class Learner(NamedTuple):
     ) -> Kernel:
         tables = copy.copy(self.tables)
         if documents.passes:  # the documents share their negatives instead
-            tables.reuse = Reuse()
+            tables.reuse = Reuse(spacing=native.STRETCH)
         elif documents.mode is Mode.DBOW:
             tables.reuse = _DBOW_REUSE
+        elif documents.mode is not Mode.DBOW_WORDS:  # under PV-DM even two uses cost accuracy
+            tables.reuse = Reuse()
         unused = "vectors" if documents.mode is Mode.DBOW else None
         return Kernel(
             tables,
