@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from bench import chart, tables
+from bench import chart, page, tables
 from bench.runner import Record
 from wordvec.errors import BadValue
 from wordvec.io.atomic import atomic_write
@@ -35,6 +35,10 @@ def write_report(folder: Path) -> None:
     records = load(folder)
     with atomic_write(folder / "results.md") as file:
         file.write(tables.report(records).encode())
+    if (manual := folder.absolute().with_suffix(".md")).is_file():
+        text = page.filled(manual.read_text("utf-8"), records)
+        with atomic_write(manual) as file:
+            file.write(text.encode())
     if charted := [record for record in records if record["charted"] and record["contenders"]]:
         chart.draw(charted, [folder / "chart.svg", folder / "chart.png"])
     if scored := [record for record in records if record.get("panel") and record["contenders"]]:

@@ -35,11 +35,11 @@ def case_table(record: Record) -> str:
     notes += [f"{name} failed: {why}." for name, why in record["failures"].items()]
     rows = [_cells(row, record["unit"]) for row in record["contenders"]]
     heading = f"## {_plain(record['title'])}\n\n`{record['name']}`. {_plain(' '.join(notes))}"
-    return f"{heading.rstrip()}\n\n{_table(rows)}"
+    return f"{heading.rstrip()}\n\n{table(rows)}"
 
 
 def _cells(row: Record, unit: str) -> dict[str, str]:
-    runs = len(row["runs"])
+    runs = row.get("repeats") or len(row["runs"])  # some results keep only their summary
     spread = f"{short(row['fastest'])} to {short(row['slowest'])} " if runs > 1 else ""
     cells = {
         "Program": row["name"],
@@ -64,7 +64,7 @@ def _environment(records: Sequence[Record]) -> str:
         for fact, value in (record["machine"] | run | record["peers"]).items():
             if value is not None:
                 facts.setdefault(fact, {}).setdefault(str(value), []).append(record["name"])
-    return _table(
+    return table(
         [
             {"What": fact, "Was": f"{value} ({', '.join(cases)})" if len(values) > 1 else value}
             for fact, values in facts.items()
@@ -83,7 +83,7 @@ def _losses(records: Sequence[Record]) -> list[str]:
     ]
 
 
-def _table(rows: Sequence[dict[str, str]]) -> str:
+def table(rows: Sequence[dict[str, str]]) -> str:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     lines = [columns, ["---"] * len(columns)]
     lines += [[row.get(column, "") for column in columns] for row in rows]
