@@ -58,13 +58,13 @@ def test_folders_run_where_pytorch_is_not_installed(stored, tmp_path, tiny):
     refused = run("export", tiny("bert").source, "-o", "exported")
     assert refused.returncode == 1
     assert "cannot import torch" in refused.stderr
-    assert "pip install 'wordvec[export]'" in refused.stderr
+    assert "'export' extra: pip install 'h5py" in refused.stderr and "'torch>=" in refused.stderr
     assert not (tmp_path / "exported").exists()
 
 
 def test_a_missing_runtime_names_its_extra(stored, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(MissingExtra, match=r"wordvec\[onnx\]"):
+    with pytest.raises(MissingExtra, match="'onnx' extra"):
         Encoder(stored / "onnx-bert-v1")
 
 

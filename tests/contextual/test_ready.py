@@ -54,7 +54,7 @@ def test_a_file_that_is_older_than_its_weights_is_not_used(both, traced, monkeyp
     save_file(weights, both / "model.safetensors")
     with monkeypatch.context() as patch:
         patch.setattr(exporting, "_can_export", lambda: False)
-        with pytest.raises(MissingExtra, match=r"does not hold the weights.*wordvec\[export\]"):
+        with pytest.raises(MissingExtra, match=r"does not hold the weights.*'export' extra"):
             Encoder(both)
     Encoder(both)
     assert traced == [both]

@@ -164,7 +164,7 @@ def test_a_broken_table_is_refused(write, content, message):
 def test_only_parquet_needs_the_extra(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert texts(write(FILES["comma"])) == TEXTS
-    with pytest.raises(WordvecError, match=r"wordvec\[tables\]"):
+    with pytest.raises(WordvecError, match="pip install 'pyarrow"):
         texts(write(FILES["parquet"]))
 
 

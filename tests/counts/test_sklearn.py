@@ -150,7 +150,7 @@ def test_scikit_learn_is_not_needed():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "2\n"
-    assert "pip install 'wordvec[sklearn]'" in done.stderr
+    assert "pip install 'scikit-learn>=1.6'" in done.stderr
 
 
 def test_not_fitted_is_scikit_learns_error():

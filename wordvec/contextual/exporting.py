@@ -12,7 +12,7 @@ from glob import escape
 from importlib.util import find_spec
 from pathlib import Path
 
-from wordvec.base.extras import require
+from wordvec.base.extras import install_hint, require
 from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder, Settings
 from wordvec.contextual.quantize import quantize
@@ -261,7 +261,7 @@ def _take_ready(source: Source, out: Path) -> Settings:
             raise source.damaged(f"{source.ready_graph} {problem}") from problem
         if not _can_export():
             cause = f"{source.ready_graph} of {source.name} {problem}, so it must be exported"
-            raise MissingExtra(cause, "pip install 'wordvec[export]'") from problem
+            raise MissingExtra(cause, install_hint("export")) from problem
         raise
     if settings["unchecked"] and _can_export():
         raise Unfit("cannot be compared with its weights")
