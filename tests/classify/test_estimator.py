@@ -8,7 +8,9 @@ from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from wordvec import KeyedVectors, TextClassifier, WordvecError
+from wordvec.classify.job import ClassifierJob
 from wordvec.cli.classify import command
+from wordvec.training.driver import Diverged
 
 TEXTS = ["A fine film!", "Dull and slow", "Fine acting", "A dull plot", "So fine", "Too dull"]
 Y = [7, 3, 7, 3, 7, 3]
@@ -67,6 +69,46 @@ def test_partial_fit_adds_words_and_labels():
     with pytest.raises(WordvecError, match="cannot grow"):
         tree.partial_fit(["scary"], [5])
     assert tree.classes_.tolist() == [3, 7]
+
+
+@pytest.mark.parametrize("failure", [Diverged, KeyboardInterrupt])
+@pytest.mark.parametrize("loss", ["softmax", "hs"])
+@pytest.mark.parametrize("name", [None, "m.wordvec", "m.bin"])
+def test_a_failed_partial_fit_changes_nothing(failure, loss, name, tmp_path, monkeypatch):
+    def saved():
+        model.save(tmp_path / "state.bin")
+        chances = model.predict_proba(["fine new words"]).tolist()
+        return (tmp_path / "state.bin").read_bytes(), chances, len(model.history_)
+
+    def interrupt(job):
+        raise KeyboardInterrupt
+
+    ngrams = {"word_ngrams": 3, "min_n": 2, "max_n": 3, "bucket": 5003}
+    model = small(loss=loss, tokens="whitespace", **ngrams).fit(TEXTS, list(map(str, Y)))
+    if name:
+        model.save(tmp_path / name)
+        model = TextClassifier.load(tmp_path / name)
+    before, new = saved(), "7" if loss == "hs" else "new"
+    batch = ["fine new __label__3 words é", "", "dull and new"] * 20, ["3", "7", new] * 20
+    with monkeypatch.context() as patch, pytest.raises(failure):
+        if failure is KeyboardInterrupt:
+            patch.setattr(ClassifierJob, "held_out_loss", interrupt)
+        model.set_params(alpha=1e9 if failure is Diverged else 0.5).partial_fit(*batch)
+    assert saved() == before
+    assert model.set_params(alpha=0.5).partial_fit(*batch).predict(["dull and new"]) == [new]
+
+
+def test_a_file_with_negative_word_ngrams_trains_on_words_alone(tmp_path):
+    small(tokens="whitespace").fit(TEXTS, Y).save(path := tmp_path / "m.bin")
+    data = bytearray(path.read_bytes())
+    data[28:32] = np.int32(-(2**31)).tobytes()
+    path.write_bytes(data)
+    assert TextClassifier.load(path).partial_fit(["dull"], ["3"]).predict(["dull"]) == ["3"]
+
+
+def test_texts_without_words_are_refused():
+    with pytest.raises(WordvecError, match="no word"):
+        small().fit(["", "?"], [0, 1])
 
 
 def test_labels_in_the_text_keep_their_case_and_stop_words_go():

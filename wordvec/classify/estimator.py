@@ -1,12 +1,13 @@
 """TextClassifier."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base import checks, machine
+from wordvec.base import checks, interrupts, machine
 from wordvec.classify import compressing, growing
 from wordvec.classify.examples import texts_of
 from wordvec.classify.fitted import Fitted
@@ -161,6 +162,8 @@ class TextClassifier(Estimator):
         return Reader(options, stop_words, self.label_column, machine.worker_count(self.workers))
 
     def _start(self, reader: Reader, given: Labelled, settings: ClassifierSettings) -> Fitted:
+        if not given.examples.text.total_words:
+            raise BadValue("the texts hold no word", "check the source, column and tokens")
         loss = settings.loss or ("softmax" if given.form == "single" else "ova")
         pretrained = open_pretrained(self.pretrained, settings.vector_size)
         model = growing.new_classifier(
@@ -202,6 +205,8 @@ class TextClassifier(Estimator):
     def partial_fit(self, source: Any, y: Any = None, classes: Any = None) -> Self:
         """Train one epoch at the constant rate `alpha`, adding any new words and labels.
 
+        If it fails or is interrupted, the model stays as it was.
+
         Parameters
         ----------
         source, y
@@ -214,18 +219,23 @@ class TextClassifier(Estimator):
         if classes is not None:
             values = named(classes, PREFIX) | given.values
             given = Labelled(given.examples.numbered(values), values, given.form)
-        if fit is None:
-            fit = self._start(reader, given, settings)
-        else:
-            self._fit = replace(fit, values=given.values | fit.values)  # before the model has them
-            try:
-                growing.extend(fit.model, given.examples, settings)
-            except BadValue:
-                self._fit = fit
-                raise
-            fit = self._fit
-        job = ClassifierJob(fit.model, given.examples, settings, decays=False)
-        job.run(fit.outcome, RunOptions(progress=self.progress))
+        undo = ExitStack()
+        try:
+            undo.callback(setattr, self, "_fit", fit)
+            if fit is None:
+                fit = self._start(reader, given, settings)
+            else:
+                values, outcome = given.values | fit.values, Outcome(fit.outcome.history[:])
+                self._fit = fit = replace(fit, values=values, outcome=outcome)
+                growing.extend(fit.model, given.examples, settings, undo)  # after it has the values
+            job = ClassifierJob(fit.model, given.examples, settings, decays=False)
+            if fit is self._fit:
+                job.back_up(undo)
+            job.run(fit.outcome, RunOptions(progress=self.progress))
+        except BaseException:
+            with interrupts.held():
+                undo.close()
+            raise
         self._fit = fit
         return self
 

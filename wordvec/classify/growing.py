@@ -1,8 +1,10 @@
 """Making a classifier, and giving it the words and labels of new examples."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordvec._native.classify import WordTable
 from wordvec.base import interrupts, machine
@@ -109,8 +111,13 @@ def new_classifier(
     return Classifier(file, prefix)
 
 
-def extend(model: Classifier, examples: Examples, settings: ClassifierSettings) -> None:
-    """Count the examples' words and labels, and add rows for new ones, at a cost by their size."""
+def extend(
+    model: Classifier, examples: Examples, settings: ClassifierSettings, undo: ExitStack
+) -> None:
+    """Count the examples' words and labels, and add rows for new ones, at a cost by their size.
+
+    Closing `undo` takes all that back.
+    """
     if not isinstance(model.outputs, Rows) or model.is_quantized:
         raise BadValue("a quantised model cannot be trained further", "train before quantising")
     counts, places = examples.counts(), places_in(pack(examples.names), pack(model.labels))
@@ -131,11 +138,17 @@ def extend(model: Classifier, examples: Examples, settings: ClassifierSettings) 
     matrix = inputs.matrix
     assert isinstance(matrix, Rows)
     with interrupts.held():
-        first = len(matrix)
+        first, length = len(matrix), len(model.words)
+        undo.callback(model.changed)
+        for name in ("inputs", "tokens", "labels", "label_counts"):
+            undo.callback(setattr, model, name, getattr(model, name))
+        undo.callback(matrix.truncate, first)
+        undo.callback(model.outputs.truncate, len(model.outputs))
         matrix.resize(first + int(is_new[kept].sum()))
         _randomize(matrix.padded(), first, settings, matrix.size)
         model.inputs = inputs
-        model.words.add(*take(words, kept), word_counts[kept])
+        counted = model.words.add(*take(words, kept), word_counts[kept])
+        undo.callback(_forget, model, length, counted, word_counts[kept])
         model.tokens += len(examples.text.ids)
         if model.tree is None:
             model.label_counts = np.concatenate([model.label_counts, np.maximum(counts[fresh], 1)])
@@ -143,3 +156,14 @@ def extend(model: Classifier, examples: Examples, settings: ClassifierSettings) 
             model.labels = model.labels + [examples.names[label] for label in fresh]
             model.outputs.resize(len(model.labels))
         model.changed()
+
+
+def _forget(
+    model: Classifier, length: int, counted: NDArray[np.int32], added: NDArray[np.int64]
+) -> None:
+    """Keep the first `length` words, without the counts that were added to those `counted`."""
+    words, counts = model.words.contents()
+    counts, table = counts.copy(), WordTable()
+    counts[counted] -= added
+    table.add(*take(words, np.arange(length)), counts[:length])
+    model.words = table

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from wordvec.training.job import Cursor, Job, Step, mean_loss
 from wordvec.training.options import RunOptions
 
 CHUNK_ROWS = 8192  # that a thread updates for each chunk of examples that it takes
+_NGRAM_FACTOR = np.uint64(116049371)  # as in csrc's wv_next_word
 _NO_LOOKUP = np.zeros(1, np.int32)
 
 
@@ -62,6 +64,18 @@ def _labelled(model: Classifier, examples: Examples) -> Labelled:
         model.header.wordNgrams,
         model.header.loss == "ova",
     )
+
+
+def _input_rows(text: Labelled) -> NDArray[np.intp]:
+    """All that training on `text` can change, in a model whose buckets come first."""
+    found = [np.unique(text.rows).astype(np.intp)]
+    if buckets := text.layout.hashing.rows:
+        ids = np.minimum(text.ids, len(text.hashes) - 1)  # the last word stands for a line end
+        runs = words = text.hashes[ids[~text.is_label[ids]]].view(np.int32).astype(np.uint64)
+        for length in range(1, text.word_ngrams):
+            runs = runs[:-1] * _NGRAM_FACTOR + words[length:]
+            found.append(np.unique(runs % np.uint64(buckets)).astype(np.intp))
+    return np.unique(np.concatenate(found))
 
 
 def _tables(model: Classifier, workers: int) -> Tables:
@@ -105,7 +119,8 @@ class ClassifierJob(Job):
         self.length = len(self._lines)
         self.epochs = settings.epochs_for(self.length)
         self._shuffled = -1, self._lines  # an epoch, and its order
-        line_rows = len(examples.text.ids) / examples.text.total_lines * model.header.wordNgrams
+        self._examples, ngrams = examples, max(model.header.wordNgrams, 1)
+        line_rows = len(examples.text.ids) / examples.text.total_lines * ngrams
         self._chunk = math.ceil(CHUNK_ROWS / (line_rows + len(model.labels) + 32))
 
     def _bind(self, examples: Examples, what: str) -> tuple[Kernel, NDArray[np.uint32]]:
@@ -124,6 +139,15 @@ class ClassifierJob(Job):
         }
         entry = partial(native.train, text=_labelled(model, examples))
         return Kernel(self._tables, matrices, self._settings.seed, examples=entry), lines
+
+    def back_up(self, undo: ExitStack) -> None:
+        """Give `undo` the weights that a run can change, at a cost by the examples' size."""
+        model = self._model
+        inputs, outputs = model.inputs.matrix, model.outputs
+        assert isinstance(inputs, Rows) and isinstance(outputs, Rows) and model.inputs.buckets_first
+        rows = _input_rows(_labelled(model, self._examples))
+        undo.callback(inputs.view.__setitem__, rows, inputs.view[rows])
+        undo.callback(np.copyto, outputs.view, outputs.view.copy())
 
     def _plan(self, kernel: Kernel, lines: NDArray[np.uint32], start: int, learn: bool) -> Plan:
         plan = kernel.plan(lines, _NO_LOOKUP, start, len(lines), learn=learn)
