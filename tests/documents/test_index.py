@@ -189,7 +189,7 @@ def test_documents_without_words(name):
 def test_sources_and_ids(tmp_path):
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "a.txt").write_text("red\nfox")
-    (tmp_path / "rows.csv").write_bytes(b'id,text\nx,"red, caf\xe9"\ny,\n')
+    (tmp_path / "rows.csv").write_bytes(b'id,text\nx,"red, caf\xe9"\n,\ny,\n,\n')
     assert DocumentIndex(tmp_path / "notes").search("fox")[0].id == "a.txt"
     assert DocumentIndex(tmp_path / "notes" / "a.txt").search("fox")[0][::2] == (1, "fox")
     table = DocumentIndex(tmp_path / "rows.csv", column="text", id_column="id", errors="replace")

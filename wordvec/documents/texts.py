@@ -39,6 +39,8 @@ class Reading:
         elif isinstance(source, list | tuple) and not source:
             ids = () if ids is None else ids
         rows = list(options.rows(source, self.id_column if ids is None else None))
+        if ids is None and self.id_column is not None:  # a spreadsheet's empty rows
+            rows = [row for row in rows if row[1] is not None or len(row[0])]
         documents = [_plain(document) for document, _ in rows]
         names = [name for _, name in rows] if ids is None else key_list("ids", ids)
         if ids is None and self.id_column is None and None in names:
