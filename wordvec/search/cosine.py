@@ -79,8 +79,10 @@ def cosines(vectors: Floats, norms: Floats, query: Floats) -> Floats:
     """The cosine of each row with a query of length 1."""
     scores = np.empty_like(norms)
     query = query.astype(norms.dtype, copy=False)
+    # BLAS's threads meet after each call, so only a matrix that must be copied goes in blocks.
+    in_place = vectors.dtype == scores.dtype and vectors.flags.aligned and vectors[:1].flags.forc
     with np.errstate(invalid="ignore", over="ignore", divide="ignore"):
-        for block in row_blocks(*vectors.shape):
+        for block in [slice(None)] if in_place else row_blocks(*vectors.shape):
             np.matmul(widened(vectors[block]), query, out=scores[block])
         scores /= norms
     if len(extreme := _extreme(norms)):
