@@ -96,3 +96,11 @@ def test_the_source_is_safe_under_its_home_folder_name(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     assert "also an input" in run("convert ~/in.txt in.txt --limit 1", 1).stderr
     assert Path("in.txt").read_text() == ROWS
+
+
+@pytest.mark.parametrize("ending", ["npz", "npz.gz", "parquet", "csv", "tsv"])
+def test_tables_and_arrays_are_described_and_made_native(ending):
+    run(f"convert in.txt a.{ending}")
+    assert json.loads(run(f"info a.{ending} --json").stdout)["first_words"] == ["cat", "dog", "7"]
+    run(f"convert a.{ending} a.wordvec")
+    assert KeyedVectors.load("a.wordvec")["dog"].tolist() == [3, 4]

@@ -99,3 +99,15 @@ def test_a_native_file_under_another_program_s_name(tmp_path, name, call):
         wv.save(tmp_path / name)
     check(tmp_path / name)
     wv.save(tmp_path / name, format="native")
+
+
+def test_words_from_a_generator_are_found_in_a_file_that_gensim_saved(tmp_path):
+    KeyedVectors.from_arrays(KEYS, MATRIX).to_gensim().save(path := str(tmp_path / "a.kv"))
+    assert KeyedVectors.load(path, words=iter(KEYS[:2])).index_to_key == KEYS[:2]
+
+
+def test_a_lone_line_of_words_and_a_few_numbers_needs_columns(tmp_path):
+    (path := tmp_path / "run.sh").write_text("python train.py 0.25 0.5 0.75\n")
+    with pytest.raises(ValueError, match="not a vector file"):
+        KeyedVectors.load(path)
+    assert KeyedVectors.load(path, columns=3)["python train.py"].tolist() == [0.25, 0.5, 0.75]

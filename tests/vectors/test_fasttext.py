@@ -110,7 +110,10 @@ def test_a_compressed_native_file_keeps_the_ngrams(wv, tmp_path):
     assert gzip.decompress(packed.read_bytes())
     assert np.array_equal(KeyedVectors.load(packed)[WORDS], wv[WORDS])
     assert len(KeyedVectors.load(packed, limit=3)) == 3
-    with pytest.warns(WordvecWarning, match="only wordvec loads"):
+    assert KeyedVectors.load(packed, words=iter(["city"])).index_to_key == ["city"]
+    info = json.loads(CliRunner().invoke(main, ["info", str(packed), "--json"]).stdout)
+    assert (info["format"], info["words"], info["bucket"]) == ("native", len(wv), 2003)
+    with pytest.warns(WordvecWarning, match="NumPy cannot open"):
         wv.save(tmp_path / "vectors.npy")
 
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from wordvec import KeyedVectors, VectorIndex, WordvecError
+from wordvec import KeyedVectors, VectorIndex, WordvecError, WordvecWarning
 from wordvec.search.graph import Graph
 
 
@@ -149,3 +149,9 @@ def test_gensims_annoy_indexer(wv):
         other = KeyedVectors.from_arrays(wv.index_to_key[: len(other)], other)
         with pytest.raises(WordvecError, match="does not belong"):
             other.most_similar("w1", indexer=annoy)
+
+
+def test_a_name_that_promises_compression_gets_a_warning(wv, index, tmp_path):
+    with pytest.warns(WordvecWarning, match="not compressed"):
+        index.save(tmp_path / "index.gz")
+    assert len(VectorIndex.load(tmp_path / "index.gz", wv)) == len(wv)

@@ -76,7 +76,8 @@ def command(
     check_outputs([target, labels], [source, words])
 
     is_whole = kind == "native" and not (bits or dtype or words or loading["limit"] is not None)
-    if is_whole and loading["member"] is None and _convert_gensim(source, target):
+    if is_whole and querying.is_saved_by_gensim(source, loading["member"]):
+        _convert_gensim(source, target)
         return
     listed = None if words is None else _read_words(words)
     ids = [int(word) for word in listed or () if word.removeprefix("-").isdecimal()]
@@ -99,15 +100,13 @@ def command(
     click.echo(f"Wrote {len(wv):,} vectors of size {wv.vector_size} to {written}", err=True)
 
 
-def _convert_gensim(source: str, target: str) -> bool:
-    """Write what gensim saved as a native file of the same kind. Return whether it was that."""
+def _convert_gensim(source: str, target: str) -> None:
+    """Write what gensim saved as a native file of the same kind."""
     import wordvec
-    from wordvec.pickles.saved import class_name, is_pickle
+    from wordvec.pickles.saved import class_name
 
-    if is_theirs := is_pickle(source):
-        (loaded := getattr(wordvec, class_name(source)).load(source)).save(target)
-        click.echo(f"Wrote {loaded!r} to {target}", err=True)
-    return is_theirs
+    (loaded := getattr(wordvec, class_name(source)).load(source)).save(target)
+    click.echo(f"Wrote {loaded!r} to {target}", err=True)
 
 
 def _read_words(path: str) -> set[str]:

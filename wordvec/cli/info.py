@@ -1,5 +1,6 @@
 """wordvec info"""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,6 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
     """
     from wordvec.formats import native
     from wordvec.io import container
-    from wordvec.pickles.saved import is_pickle
     from wordvec.vectors import subword_files
 
     file = given_path(file)
@@ -48,7 +48,7 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
         facts |= {"format": "native", "kind": stored.kind, "version": stored.version}
     if parts := subword_files.load(file, **load_options):
         facts |= {"format": facts.get("format", "fasttext"), **_subword_facts(*parts)}
-    elif stored is None and load_options["member"] is None and is_pickle(file):
+    elif stored is None and querying.is_saved_by_gensim(file, load_options["member"]):
         facts |= _gensim_facts(file)
     elif stored is None or stored.kind in native.KINDS:
         facts |= _vector_facts(file, load_options)
@@ -67,9 +67,17 @@ def command(file: str, as_json: bool, **load_options: Any) -> None:
 
 
 def _vector_facts(file: str, load_options: dict[str, Any]) -> dict[str, Any]:
-    from wordvec.formats.reading import read_vectors
+    from wordvec.formats.reading import Reader, read_vectors
+    from wordvec.vectors import subword_files
 
-    loaded = read_vectors(file, writable=False, **load_options)
+    def subwords(kind: str, plain: Path, _name: str) -> dict[str, Any] | None:
+        parts = subword_files.load(plain, **load_options | {"member": None})
+        return {"format": kind, **_subword_facts(*parts)} if parts else None
+
+    readers: dict[str, Reader] = {kind: partial(subwords, kind) for kind in ("native", "fasttext")}
+    loaded = read_vectors(file, writable=False, readers=readers, **load_options)
+    if isinstance(loaded, dict):
+        return loaded
     rows, size = loaded.vectors.shape
     return {
         "format": loaded.format,

@@ -82,6 +82,15 @@ def load(path: str, **options: Any) -> "KeyedVectors":
     return KeyedVectors.load(path, **options)
 
 
+def is_saved_by_gensim(path: str, member: str | None) -> bool:
+    """Whether the whole file is a pickle. An .npz is a zip of several files, none to look into."""
+    from wordvec.formats.signatures import kind_on_disk
+    from wordvec.io.paths import given_path
+    from wordvec.pickles.saved import is_pickle
+
+    return member is None and kind_on_disk(given_path(path)) != "npz" and is_pickle(path)
+
+
 def key_for(wv: "KeyedVectors", word: str) -> "Key":
     """The key that a typed word means: itself, or the integer id that it spells."""
     spells_id = re.fullmatch(r"-?[0-9]{1,100}", word) and wv.vocabulary.row(int(word)) is not None

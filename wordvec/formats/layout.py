@@ -298,7 +298,7 @@ def _checked_keys(reading: Reading, text: list[str], name: str) -> Reading:
             )
     words = min(len(key.split()) for key in keys) if dialect.separator == " " else 1
     if (size == 1 and (words > 1 or not fractions)) or (
-        words > 1 and not (fractions and (len(keys) > 1 or size > words))
+        words > 1 and not (fractions and (len(keys) > 1 or size >= max(words + 1, MANY)))
     ):
         raise BadValue(
             f"{name} is not a vector file, but text or word counts: it starts with "

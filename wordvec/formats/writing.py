@@ -16,7 +16,7 @@ from wordvec._native.formats import print_rows
 from wordvec.base import machine
 from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
-from wordvec.errors import BadValue, warn
+from wordvec.errors import BadValue
 from wordvec.formats import native
 from wordvec.formats.arrays import write_npz, write_parquet
 from wordvec.formats.dialects import FORMULA
@@ -34,9 +34,6 @@ _EXTENSIONS = {
     ".bin": "binary", ".txt": "text", ".vec": "text", ".tsv": "projector", ".csv": "csv",
     ".parquet": "parquet", ".npz": "npz",
 }  # fmt: skip
-_NUMPY = "numpy.save(path, wv.vectors), or wv.save() to a name ending in .npz"
-_TORCH = "torch.save(torch.tensor(wv.vectors), path)"
-_FOREIGN = {".npy": _NUMPY, ".pt": _TORCH, ".pth": _TORCH}
 _BLOCK_CELLS = 1 << 17
 _MAX_PRINTERS = 4  # more would only wait for the disk
 
@@ -56,16 +53,6 @@ _BLANK_LABEL = re.compile(r"[\s\ufeff]*")
 def format_for(path: StrPath) -> str:
     """The format that a file extension asks for, compression aside."""
     return _EXTENSIONS.get(plain_name(path).suffix.lower(), "native")
-
-
-def warn_of_foreign_name(path: StrPath) -> None:
-    """Warn if a native file was given a name by which another program would try to open it."""
-    ending = plain_name(path).suffix.lower()
-    if ending in _FOREIGN:
-        warn(
-            f"{path} is a native wordvec file, which only wordvec loads; "
-            f"for a real {ending} file, use {_FOREIGN[ending]}"
-        )
 
 
 def check_keys(keys: Iterable[Key], path: StrPath) -> None:

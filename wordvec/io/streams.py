@@ -25,13 +25,16 @@ def plain_name(path: StrPath) -> Path:
     return name.with_suffix("") if name.suffix.lower() in COMPRESSED_ENDINGS else name
 
 
-def warn_of_extension(path: StrPath, for_arrays: str = "", for_compression: str = "") -> None:
+def warn_of_extension(
+    path: StrPath, for_arrays: str = "", for_compression: str = "", *, is_compressed: bool = False
+) -> None:
     """Warn if a native file was saved under a name that promises another format.
 
     `for_arrays` and `for_compression` name the calls that write what the name suggests.
+    `is_compressed` says that the file got whatever compression its name asks for.
     """
-    ending = Path(path).suffix.lower()
-    if ending in COMPRESSED_ENDINGS:
+    ending = (plain_name(path) if is_compressed else Path(path)).suffix.lower()
+    if ending in COMPRESSED_ENDINGS and not is_compressed:
         problem, call = "is not compressed, since a native file is mapped", for_compression
     elif program := _OTHER_PROGRAMS.get(ending):
         problem, call = f"is a native wordvec file, which {program} cannot open", for_arrays

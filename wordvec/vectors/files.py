@@ -1,6 +1,6 @@
 """Saving and loading a vocabulary with its storage, and passing them to and from gensim."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,16 +18,21 @@ from wordvec.io import container
 from wordvec.io.atomic import scratch_folder
 from wordvec.io.guards import check_outputs
 from wordvec.io.paths import StrPath, given_path
+from wordvec.io.streams import warn_of_extension
 from wordvec.vectors import gensim_files, subword_files
 from wordvec.vectors.lookup import Keyed, Parts
 from wordvec.vectors.quantized_storage import storage_of
 from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
-_WHOLE: dict[str, Any] = dict.fromkeys(["limit", "words", "member", "dtype"])  # options that pick a part
+_FOR_ARRAYS = "numpy.save or torch.save on wv.vectors, or wv.save with a name ending in .npz"
+# The options that pick a part, unset.
+_WHOLE: dict[str, Any] = dict.fromkeys(["limit", "words", "member", "dtype"])
 
 
 def load(path: StrPath, **options: Any) -> Parts:
+    if isinstance(options.get("words"), Iterator):  # more than one reader goes through them
+        options["words"] = list(options["words"])
     if parts := subword_files.load(path, **options):
         return parts
 
@@ -104,7 +109,7 @@ def save(wv: Keyed, path: StrPath, kind: str | None, dtype: DTypeLike | None, ba
             arrays["vectors"] = converted(arrays["vectors"], float_type(dtype))
         writing.write_native(path, arrays, stored_as)
         if by_name:
-            writing.warn_of_foreign_name(path)
+            warn_of_extension(path, _FOR_ARRAYS, is_compressed=True)
         return
     if dtype is not None:
         raise BadValue(f"only a native file has a dtype, not the {kind} format; use .wordvec")

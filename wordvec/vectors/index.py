@@ -14,6 +14,7 @@ from wordvec.base.progress import progress_bar
 from wordvec.errors import BadType, BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath
+from wordvec.io.streams import warn_of_extension
 from wordvec.search import cosine, neighbours
 from wordvec.search.cosine import Floats
 from wordvec.search.graph import Graph, scale_for
@@ -301,6 +302,7 @@ class VectorIndex:
             The file, which is a native one and uncompressed whatever its name.
         """
         container.save(path, KIND, *self.stored())
+        warn_of_extension(path)
 
     @classmethod
     def load(cls, path: StrPath, wv: Keyed) -> Self:
