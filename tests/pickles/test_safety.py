@@ -62,6 +62,12 @@ def test_no_module_is_imported(tmp_path, monkeypatch):
     assert "named_by_a_pickle" not in sys.modules
 
 
+def test_buckets_that_no_memory_holds_are_refused(tmp_path):
+    ngrams = {"vectors_vocab": MATRIX, "vectors_ngrams": MATRIX, "compatible_hash": True}
+    with pytest.raises(WordvecError, match="buckets"):
+        KeyedVectors.load(write(tmp_path / "f", **ngrams, hash2index={0: 0}, bucket=10**15))
+
+
 def test_an_inline_array_must_hold_its_shape(tmp_path):
     make, arguments, state = MATRIX.__reduce__()
     huge = Call(make, arguments, (1, (10**9, 10**3), *state[2:]))

@@ -123,6 +123,24 @@ def test_doc2vec_keeps_its_tags_and_infers(tmp_path, mode, sep_limit):
         assert (model.dv.vectors != theirs.dv.vectors).any(axis=1).all()
 
 
+def test_tags_keep_their_attributes_and_are_not_silently_unlocked(tmp_path):
+    tagged = [gensim.doc2vec.TaggedDocument(words, [f"d{n}"]) for n, words in enumerate(TEXT)]
+    theirs = gensim.Doc2Vec(tagged, **SMALL)
+    theirs.dv.set_vecattr("d1", "year", 1999)
+    theirs.dv.vectors_lockf = np.zeros(len(TEXT), np.float32)
+    model = Doc2Vec.load(saved(theirs, tmp_path / "m"))
+    assert model.dv.get_vecattr("d1", "year") == 1999
+    with pytest.raises(WordvecError, match="cannot lock"):
+        model.train(tagged)
+
+
+def test_a_fasttext_without_a_vocabulary_opens(tmp_path):
+    model = FastText.load(saved(gensim.FastText(bucket=300, **SMALL), tmp_path / "m"))
+    model.build_vocab(TEXT)
+    model.train(TEXT)
+    assert (model.wv.bucket, model.wv["früits"].shape) == (300, (8,))
+
+
 @pytest.mark.parametrize("version", ["0.12.0", "1.0.0", "2.3.0", "3.0.0", "3.2.0", "3.4.0"])
 def test_old_doc2vec_models(version):
     model = Doc2Vec.load(datapath(f"old_d2v_models/d2v_{version}.mdl"))

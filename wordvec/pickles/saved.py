@@ -59,7 +59,7 @@ class Saved:
     def matrix(self, *names: str) -> NDArray[Any]:
         found = self.get(*names)
         if not (isinstance(found, np.ndarray) and found.ndim == 2 and found.dtype.kind in "fiu"):
-            raise ValueError(f"it has no matrix named {names[0]}")
+            raise ValueError(f"it has no matrix named {' or '.join(names)}")
         return found
 
     @property

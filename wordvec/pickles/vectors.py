@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base import machine
 from wordvec.base.keys import Key
 from wordvec.pickles.inert import plain, text
 from wordvec.pickles.saved import Saved, attributes_of
 
 _OWN = {"count", "index", "sample_int", "sample_probability", "code", "point"}  # gensim's
+_MATRICES = ("vectors_docs", "doctag_syn0", "vectors", "syn0")
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Table:
 
     @cached_property
     def _matrix(self) -> NDArray[Any]:
-        return self.saved.matrix("vectors_docs", "doctag_syn0", "vectors", "syn0")
+        return self.saved.matrix(*_MATRICES)
 
     @property
     def keys(self) -> list[Key]:
@@ -61,6 +63,8 @@ class Table:
         return array[: len(rows)] if last + 1 == len(rows) else array[list(rows)]
 
     def vectors(self) -> NDArray[Any]:
+        if not (self._rows or self.saved.has(*_MATRICES)):  # a FastText before build_vocab
+            return np.empty((0, self.saved.get("vector_size")), np.float32)
         return self.by_key(self._matrix)
 
     @cached_property
@@ -88,9 +92,9 @@ class Table:
         counts = self.column("count")
         return None if counts is None else np.array([max(n or 0, 0) for n in counts], np.int64)
 
-    def attributes(self) -> dict[str, dict[Key, Any]]:
+    def attributes(self, *skipped: str) -> dict[str, dict[Key, Any]]:
         """What the user set with set_vecattr, as far as it is numbers and strings."""
-        names = self._columns.keys() - _OWN
+        names = self._columns.keys() - _OWN - set(skipped)
         return {name: dict(_plain_only(self._rows, self.column(name))) for name in sorted(names)}
 
     def locks(self, locks: Any) -> NDArray[np.float32] | None:
@@ -114,9 +118,14 @@ class Table:
     def ngram_rows(self) -> NDArray[Any]:
         """A row for each bucket."""
         rows, kept = self.saved.matrix("vectors_ngrams"), self.saved.get("hash2index")
-        if not kept or len(rows) == self.saved.get("bucket"):
+        if not kept or len(rows) == (buckets := self.saved.get("bucket")):
             return rows
-        every = np.zeros((self.saved.get("bucket"), rows.shape[1]), np.float32)
+        machine.check_memory(
+            2 * 4 * int(buckets) * rows.shape[1],  # they are copied once
+            f"{self.saved.stem}, with {buckets:,} buckets,",
+            "if it was not trained with so many, it is damaged",
+        )
+        every = np.zeros((buckets, rows.shape[1]), np.float32)
         every[list(map(plain, kept))] = rows[list(map(plain, kept.values()))]
         return every
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from wordvec.base import interrupts
 from wordvec.base.keys import Key, plain_key
 from wordvec.base.rows import Matrix
 from wordvec.errors import BadType, BadValue, UnknownKey
@@ -20,6 +21,7 @@ from wordvec.models.doc2vec.settings import Doc2VecSettings, Mode
 from wordvec.models.doc2vec.tags import Numbering, new_keys
 from wordvec.models.doc2vec.transformer import Transformer
 from wordvec.models.doc2vec.weights import TAGS, Doc2VecWeights
+from wordvec.models.word2vec.gensim_names import refusing_steps
 from wordvec.models.word2vec.model import Word2Vec
 from wordvec.models.word2vec.weights import random_rows
 from wordvec.pickles.saved import Saved
@@ -180,6 +182,7 @@ class Doc2Vec(Transformer, Word2Vec):
         is_tag = key in self.dv and (isinstance(key, int) or key not in self.wv)
         return (self.dv if is_tag else self.wv)[key]
 
+    @refusing_steps
     def infer_vector(
         self,
         doc_words: Iterable[Key],
@@ -238,6 +241,7 @@ class Doc2Vec(Transformer, Word2Vec):
         """
         return self._inference(alpha, min_alpha, epochs).of_many(documents, progress)
 
+    @refusing_steps
     def similarity_unseen_docs(
         self,
         doc_words1: Iterable[Key],
@@ -305,6 +309,34 @@ class Doc2Vec(Transformer, Word2Vec):
                 "with dm_concat=1, words alone predict nothing", "train with dm_concat=0"
             )
         return super().predict_output_word(context_words_list, topn)
+
+    def init_sims(self, replace: bool = False) -> None:
+        """Measure the tags' vectors now, rather than at the first query.
+
+        Parameters
+        ----------
+        replace : bool, default False
+            Scale them to length 1. The words' vectors, which inference uses, stay as they are.
+        """
+        self.dv.init_sims(replace)
+
+    def reset_from(self, other_model: Any) -> None:
+        """Start afresh, untrained, with a copy of another model's words and tags.
+
+        Parameters
+        ----------
+        other_model : Doc2Vec
+            Its words and tags keep their order. This model keeps its settings.
+        """
+        keys, numbering = [], Numbering()
+        if isinstance(other_model, Doc2Vec):
+            keys, numbering = [*other_model.dv.index_to_key], other_model._numbering  # noqa: SLF001
+        rows = random_rows(len(keys), self.settings.vector_size, self.settings.seed + _TAG_SEED, 0)
+        with interrupts.held():
+            super().reset_from(other_model)
+            self.dv.storage, self.dv.vocabulary = DenseStorage(rows), Vocabulary(keys)
+            self._numbering = numbering
+            self._hold_inputs(self.settings)
 
     def _new_weights(self) -> Doc2VecWeights:
         return Doc2VecWeights()
@@ -412,6 +444,11 @@ class Doc2Vec(Transformer, Word2Vec):
         if tags.keys:
             rows = DenseStorage.of(np.asarray(tags.vectors(), np.float32))
             self.dv = KeyedVectors.from_parts(Vocabulary(tags.keys), rows)
+            self.dv.vocabulary.attributes = tags.attributes("doc_count", "word_count")
+            older = saved.child("trainables").get("vectors_docs_lockf")
+            found = tags.saved.get("vectors_lockf", "doctag_syn0_lockf", default=older)
+            if (locks := tags.locks(found)) is not None:
+                self.dv.vectors_lockf = locks
         super()._take_over(saved, words, wv, settings | {"dm": int(not saved.get("sg"))})
 
     def _version(self) -> int:

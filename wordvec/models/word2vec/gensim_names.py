@@ -1,11 +1,15 @@
 """gensim's keywords and attributes that mean nothing here: ignored if harmless, or else refused."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
+from functools import wraps
 from inspect import signature
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 from wordvec.errors import BadType, WordvecError
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
 
 # They size gensim's job queue and its logging, or ask for what is always done.
 _HARMLESS = frozenset(
@@ -47,6 +51,8 @@ _REPLACEMENTS = {
     "trainables": "model.syn1neg, model.syn1 and model.wv.vectors_lockf",
     "delete_temporary_training_data": "model.wv alone, and drop the model",
     "raw_vocab": "a Corpus, which keeps the counts of all words",
+    "random": "seed=, which also makes infer_vector repeatable",
+    "estimate_memory": "build_vocab, which refuses a model that cannot fit",
 }
 
 
@@ -54,8 +60,8 @@ class Missing(WordvecError, AttributeError):
     """A model lacks an attribute that a script for gensim may expect."""
 
 
-def check_keywords(method: Any, keywords: Mapping[str, Any]) -> None:
-    """Judge the keywords that `method` did not know."""
+def check_keywords(method: Any, keywords: Mapping[str, Any], label: str = "") -> None:
+    """Judge the keywords that `method` did not know. An error names it, or else `label`."""
     for name, value in keywords.items():
         if name in _DEFAULT_ONLY:
             default, cure = _DEFAULT_ONLY[name]
@@ -66,9 +72,19 @@ def check_keywords(method: Any, keywords: Mapping[str, Any]) -> None:
                 get_close_matches(name, signature(method).parameters, 1)
             )
             cure = f"use {near}" if near else "leave it out"
-            raise BadType(
-                f"{method.__qualname__.removesuffix('.__init__')} takes no {name}=; {cure}"
-            )
+            raise BadType(f"{label or method.__qualname__} takes no {name}=; {cure}")
+
+
+def refusing_steps(method: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Make a method of inference name the replacement of gensim 3's `steps`."""
+
+    @wraps(method)
+    def checked(*args: _Parameters.args, **keywords: _Parameters.kwargs) -> _Result:
+        if "steps" in keywords:
+            raise BadType(f"{method.__qualname__} takes no steps=", "use epochs")
+        return method(*args, **keywords)
+
+    return checked
 
 
 def missing_attribute(owner: str, name: str) -> AttributeError:

@@ -241,7 +241,7 @@ class Word2Vec(GensimModel):
         )
         with together(comm) as cluster:
             gensim_names.check_keywords(
-                Word2Vec.__init__, gensim_keywords | {"null_word": null_word}
+                Word2Vec.__init__, gensim_keywords | {"null_word": null_word}, type(self).__name__
             )
             source = one_source(sentences, corpus_file, optional=True)
             text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
