@@ -7,7 +7,7 @@ export PATH := $(BIN):$(PATH)
 NATIVE := setup.py $(shell find csrc wordvec -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES := $(shell find csrc tests bench -name '*.[ch]')
 
-.PHONY: demo test quick lint format c-test release-check clean
+.PHONY: demo test quick lint format docs c-test c-test-clang c-test-windows release-check clean
 
 demo: $(VENV)/.built
 	$(BIN)/wordvec demo
@@ -31,8 +31,17 @@ format: $(VENV)/.dev
 	$(BIN)/ruff format .
 	$(BIN)/clang-format -i $(C_FILES)
 
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build --strict
+
 c-test:
-	$(MAKE) -C tests/c -j2 sanitized
+	$(MAKE) -C tests/c -j2 test
+
+c-test-clang:
+	$(MAKE) -C tests/c -j2 TARGET=clang test
+
+c-test-windows:
+	$(MAKE) -C tests/c -j2 TARGET=windows test
 
 release-check:
 	.ci/release-check

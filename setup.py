@@ -1,6 +1,7 @@
 """Build csrc/ into one static library, and link each Cython module in wordvec/_native to it."""
 
 import os
+import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,9 +10,14 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
+WINDOWS = sys.platform == "win32"  # built with MinGW-w64: MSVC has no vector extensions
+THREADS = [] if WINDOWS else ["-pthread"]
+
 # Fused multiply-adds are written out, never inferred: the exact modes must round as written.
-FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-O3", "-g0", "-pthread", "-fvisibility=hidden"]
+FLAGS = ["-std=c11", "-D_DEFAULT_SOURCE", "-O3", "-g0", *THREADS, "-fvisibility=hidden"]
 FLAGS += ["-ffp-contract=off", "-fno-math-errno", "-fno-wrapv", "-Wall"]
+if WINDOWS:  # GCC cannot align the stack for AVX there (its bug 54412), yet spills as though it had
+    FLAGS += ["-D_USE_MATH_DEFINES", "-Wa,-muse-unaligned-vector-move"]
 
 # Every *_simd.c is compiled once for each family of the target. tests/c/Makefile does the same.
 X86_FAMILIES = {
@@ -23,9 +29,10 @@ CHECK_BOUNDS = os.environ.get("WORDVEC_CHECK_BOUNDS") == "1"
 
 def choose_one_architecture() -> None:
     """Each architecture has its own kernels, so python.org's universal2 builds for the host's."""
-    platform, host = sysconfig.get_platform(), os.uname().machine
+    platform = sysconfig.get_platform()
     if not platform.endswith("universal2"):
         return
+    host = os.uname().machine
     flags = os.environ["ARCHFLAGS"] = os.environ.get("ARCHFLAGS") or f"-arch {host}"
     if flags.count("-arch") > 1:
         raise SystemExit(
@@ -37,7 +44,7 @@ def choose_one_architecture() -> None:
 
 def cpu_families() -> dict[str, list[str]]:
     target = os.environ.get("ARCHFLAGS") or sysconfig.get_platform()
-    if target.endswith("x86_64"):
+    if target.endswith(("x86_64", "amd64")):
         return {"portable": [], **X86_FAMILIES}
     if target.endswith(("aarch64", "arm64")):
         return {"portable": [], "neon": []}
@@ -79,11 +86,13 @@ bindings = Extension(
     ["wordvec/_native/*.pyx"],
     include_dirs=["csrc"],
     libraries=["m"],
-    extra_compile_args=["-O1", "-g0", "-pthread"],
-    extra_link_args=["-pthread"],
+    define_macros=[("MS_WIN64", None)] if WINDOWS else [],  # Python's headers set it only for MSVC
+    extra_compile_args=["-O1", "-g0", *THREADS],
+    extra_link_args=["-static"] if WINDOWS else THREADS,
 )
 setup(
     cmdclass={"build_ext": BuildWithKernels},
+    options={"build_ext": {"compiler": "mingw32"}} if WINDOWS else {},
     ext_modules=cythonize(
         [bindings],
         build_dir="build/cython-checked" if CHECK_BOUNDS else "build/cython",

@@ -1,4 +1,4 @@
-"""setup.py, under a Python that says it is python.org's for macOS."""
+"""setup.py, under a Python that says it is python.org's for macOS or Windows."""
 
 import _osx_support
 import os
@@ -10,10 +10,10 @@ from unittest import mock
 import pytest
 
 
-def configure(monkeypatch, host, **environment):
+def configure(monkeypatch, host, platform="macosx-10.13-universal2", **environment):
     monkeypatch.setattr(os, "environ", environment)
     monkeypatch.setattr(os, "uname", lambda: mock.Mock(machine=host))
-    monkeypatch.setattr(sysconfig, "get_platform", lambda: "macosx-10.13-universal2")
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: platform)
     tools = ["Cython.Build", "setuptools", "setuptools.command.build_ext"]
     with mock.patch.dict("sys.modules", dict.fromkeys(tools, mock.Mock(build_ext=object))):
         return runpy.run_path(str(Path(__file__).parents[1] / "setup.py"))
@@ -26,6 +26,14 @@ def test_universal2_builds_for_the_host_alone(monkeypatch, host, family):
     both = ["clang", "-arch", "arm64", "-arch", "x86_64"]
     assert _osx_support.compiler_fixup(both, []) == ["clang", "-arch", host]
     assert os.environ["_PYTHON_HOST_PLATFORM"] == f"macosx-10.13-{host}"
+
+
+def test_windows_gets_the_x86_kernels_and_no_aligned_spills(monkeypatch):
+    monkeypatch.setattr("sys.platform", "win32")
+    found = configure(monkeypatch, "AMD64", "win-amd64")
+    assert list(found["cpu_families"]()) == ["portable", "avx2", "avx512"]
+    assert "-Wa,-muse-unaligned-vector-move" in found["FLAGS"]
+    assert "-pthread" not in found["FLAGS"]
 
 
 def test_two_architectures_are_refused(monkeypatch):

@@ -8,5 +8,9 @@
  * that another has already begun, but never for another to begin. */
 void wv_parallel(int threads, void (*work)(void *context, int thread), void *context);
 
+/* For a thread that waits: let another run, or sleep for about the shortest time there is. */
+void wv_yield(void);
+void wv_nap(void);
+
 /* Seconds on a clock that never goes back. */
 double wv_now(void);

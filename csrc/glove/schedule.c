@@ -1,15 +1,13 @@
 #include "glove/schedule.h"
 
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "base/threads.h"
 
 WV_DISPATCH(wv_adagrad_function, wv_adagrad);
 
-enum { YIELDS_BEFORE_SLEEP = 200, SLEEP_NANOSECONDS = 50000 };
+enum { YIELDS_BEFORE_SLEEP = 200 };
 
 /* How many of this call's tiles come before a tile in each of its blocks, and what it cost. */
 typedef struct {
@@ -30,9 +28,9 @@ typedef struct {
 static void await_turn(atomic_uint *done, uint32_t turn) {
     for (int64_t tries = 0; atomic_load_explicit(done, memory_order_acquire) != turn; tries++) {
         if (tries < YIELDS_BEFORE_SLEEP)
-            sched_yield();
+            wv_yield();
         else
-            nanosleep(&(struct timespec){.tv_nsec = SLEEP_NANOSECONDS}, NULL);
+            wv_nap();
     }
 }
 

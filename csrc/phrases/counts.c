@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/aligned.h"
 #include "text/pages.h"
 
 enum { FIRST_SLOTS = 256 };
@@ -33,7 +34,7 @@ static bool rebuild(wv_shard *shard, size_t slots, uint64_t least) {
 }
 
 wv_counts *wv_counts_new(size_t expected) {
-    wv_counts *counts = aligned_alloc(_Alignof(wv_counts), sizeof *counts);
+    wv_counts *counts = wv_aligned_alloc(_Alignof(wv_counts), sizeof *counts);
     if (!counts)
         return NULL;
     memset(counts, 0, sizeof *counts);
@@ -54,7 +55,7 @@ void wv_counts_free(wv_counts *counts) {
         free_entries(counts->shards + i);
         free(counts->shards[i].examples);
     }
-    free(counts);
+    wv_aligned_free(counts);
 }
 
 size_t wv_counts_size(const wv_counts *counts) {

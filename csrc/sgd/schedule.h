@@ -62,5 +62,5 @@ WV_INLINE void run_chunks(wv_call *call, int thread, size_t scratch_bytes,
     } while (call->status == WV_OK && wv_now() < call->deadline);
     merge_tier(&w, WV_TIERS - 1);
     call->tallies[thread] = w.tally;
-    free(w.memory);
+    wv_aligned_free(w.memory);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include <stdlib.h>
 
+#include "base/aligned.h"
 #include "sgd/hot_rows.h"
 #include "sgd/logistic.h"
 #include "sgd/subsample.h"
@@ -93,7 +94,7 @@ static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
     return used;
 }
 
-/* False if there is no memory. Otherwise free(w->memory) ends it. */
+/* False if there is no memory. Otherwise wv_aligned_free(w->memory) ends it. */
 static bool worker_open(worker *w, const wv_call *call, int thread, size_t scratch_bytes) {
     const wv_model *model = call->model;
     *w = (worker){
@@ -108,7 +109,7 @@ static bool worker_open(worker *w, const wv_call *call, int thread, size_t scrat
             w->first_tier--;
     }
     size_t bytes = worker_lay_out(w, scratch_bytes);
-    if (!(w->memory = aligned_alloc(64, bytes)))
+    if (!(w->memory = wv_aligned_alloc(64, bytes)))
         return false;
     memset(w->memory, 0, bytes);
     worker_lay_out(w, scratch_bytes);

@@ -1,6 +1,8 @@
 # Builds each tests/c/NAME.c against all of csrc/.
-#   make sanitized          runs every test_*.c under AddressSanitizer and UBSan
-#   make TARGET=neon NAME   builds a static AArch64 program, to run under qemu-aarch64
+#   make test                  runs every test_*.c under AddressSanitizer and UBSan
+#   make TARGET=clang test     the same, compiled by Clang
+#   make TARGET=windows test   compiles them with MinGW-w64, and runs them under Wine
+#   make TARGET=neon NAME      builds a static AArch64 program, to run under qemu-aarch64
 #   make TARGET=emulated NAME  builds a program whose AVX-512 kernels run on any AVX2 machine
 TARGET ?= sanitized
 ROOT := ../..
@@ -13,8 +15,18 @@ CC := aarch64-linux-gnu-gcc
 FLAGS += -O1 -static
 else ifeq ($(TARGET),emulated)
 FLAGS += -O1 -Wno-psabi
+else ifeq ($(TARGET),windows)
+CC := x86_64-w64-mingw32-gcc
+FLAGS := $(filter-out -pthread,$(FLAGS)) -O1 -static -D_USE_MATH_DEFINES
+# GCC cannot align the stack for AVX on Windows (its bug 54412), yet spills as though it had.
+FLAGS += -Wa,-muse-unaligned-vector-move
+EXE := .exe
+RUN := WINEPREFIX=$(abspath $(OUT))/wine WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= wine
 else
 FLAGS += -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+endif
+ifeq ($(TARGET),clang)
+CC := clang
 endif
 
 MACHINE := $(shell $(CC) -dumpmachine)
@@ -34,13 +46,13 @@ OBJECTS := $(patsubst %,$(OUT)/common/%.o,$(filter-out %_simd,$(SOURCES))) \
 PROGRAMS := $(basename $(wildcard *.c))
 TESTS := $(filter test_%,$(PROGRAMS))
 
-.PHONY: sanitized $(PROGRAMS)
-sanitized: $(TESTS)
-	@set -e; for test in $(TESTS); do $(OUT)/$$test; echo "$$test: ok"; done
+.PHONY: test $(PROGRAMS)
+test: $(TESTS)
+	@set -e; for test in $(TESTS); do $(RUN) $(OUT)/$$test$(EXE); echo "$$test: ok"; done
 
-$(PROGRAMS): %: $(OUT)/%
+$(PROGRAMS): %: $(OUT)/%$(EXE)
 
-$(addprefix $(OUT)/,$(PROGRAMS)): $(OUT)/%: %.c $(OBJECTS)
+$(PROGRAMS:%=$(OUT)/%$(EXE)): $(OUT)/%$(EXE): %.c $(OBJECTS)
 	@$(CC) $(FLAGS) $< $(OBJECTS) -lm -o $@
 
 define compile

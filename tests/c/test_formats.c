@@ -29,6 +29,8 @@ static void check_printing(float value) {
     char *text = malloc(WV_NUMBER_BYTES + 1), expected[64];
     *wv_print_fixed(text, value) = 0;
     snprintf(expected, sizeof expected, "%f", value);
+    if (isnan(value)) /* as glibc prints it; other libraries drop the sign */
+        strcpy(expected, signbit(value) ? "-nan" : "nan");
     CHECK(strcmp(text, expected) == 0);
     *wv_print_short(text, value) = 0;
     float direct = strtof(text, NULL), through_double = (float)strtod(text, NULL);

@@ -1,8 +1,10 @@
 """What this process may use of the machine: cores, memory and vector instructions."""
 
+import ctypes
 import math
 import os
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,10 +49,17 @@ def worker_count(workers: int | None) -> int:
     return usable_cores() if workers is None else checks.integer("workers", workers, 1, MAX_WORKERS)
 
 
+def _physical_memory() -> int:
+    if sys.platform == "win32":
+        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own size, then the total
+        ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
+        return status[1]
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 def usable_memory() -> int:
-    physical = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     groups = _cgroup_limits("memory", ["memory.max"], ["memory.limit_in_bytes"])
-    return min([physical, *(limit for limits in groups for limit in limits)])
+    return min([_physical_memory(), *(limit for limits in groups for limit in limits)])
 
 
 def check_memory(needed: int, what: str, cure: str) -> None:

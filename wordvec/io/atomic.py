@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +16,8 @@ from wordvec.errors import file_errors
 from wordvec.io.paths import StrPath, given_path
 
 _scratch_folders: set[Path] = set()
-os.register_at_fork(after_in_child=_scratch_folders.clear)
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_scratch_folders.clear)
 
 
 @contextmanager
@@ -73,6 +75,14 @@ def _is_stream(path: StrPath) -> bool:
     return target.exists() and not target.is_file() and not target.is_dir()
 
 
+def _replace(target: Path, scratch: Path, mode: int) -> None:
+    """Windows flushes only a file that is open for writing, and replaces none that is mapped."""
+    with scratch.open("r+b" if sys.platform == "win32" else "rb") as written:
+        os.fsync(written.fileno())
+    scratch.chmod(mode)
+    scratch.replace(target)
+
+
 def check_writable(path: StrPath) -> None:
     """Raise now what a later write to `path` would raise, before hours are spent."""
     path = given_path(path)
@@ -101,14 +111,11 @@ def atomic_path(path: StrPath) -> Iterator[Path]:
             scratch.touch()
             mode = (target if target.is_file() else scratch).stat().st_mode
             yield scratch
-            with scratch.open("rb") as written:
-                if streamed:
-                    with _open_stream(path) as stream:
-                        shutil.copyfileobj(written, stream)
-                    return
-                os.fsync(written.fileno())
-            scratch.chmod(mode)
-            scratch.replace(target)
+            if streamed:
+                with scratch.open("rb") as written, _open_stream(path) as stream:
+                    shutil.copyfileobj(written, stream)
+            else:
+                _replace(target, scratch, mode)
 
 
 @contextmanager
