@@ -71,7 +71,8 @@ def _vector_facts(file: str, load_options: dict[str, Any]) -> dict[str, Any]:
     from wordvec.vectors import subword_files
 
     def subwords(kind: str, plain: Path, _name: str) -> dict[str, Any] | None:
-        parts = subword_files.load(plain, **load_options | {"member": None})
+        unpacked: dict[str, Any] = load_options | {"member": None}
+        parts = subword_files.load(plain, **unpacked)
         return {"format": kind, **_subword_facts(*parts)} if parts else None
 
     readers: dict[str, Reader] = {kind: partial(subwords, kind) for kind in ("native", "fasttext")}
