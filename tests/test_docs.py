@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from bench import page as benchmarks_page
+from bench import results
 from wordvec.cli.demo import standard_library_text
 
 ROOT = Path(__file__).parent.parent
@@ -47,3 +49,18 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_the_benchmarks_page_shows_the_stored_results():
+    text = (ROOT / "docs" / "benchmarks.md").read_text("utf-8")
+    assert benchmarks_page.filled(text, results.load(ROOT / "docs" / "benchmarks")) == text
+
+
+@pytest.mark.slow
+def test_the_site_builds_without_warnings(tmp_path):
+    pytest.importorskip("mkdocs", reason="needs the dev extra")
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--site-dir", tmp_path]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    index = (tmp_path / "search" / "search_index.json").read_text("utf-8").lower()
+    assert all(term in index for term in ("learning rate", "subsampling", "continued training"))

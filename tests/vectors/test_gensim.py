@@ -160,3 +160,9 @@ def test_evaluation(wv, tmp_path):
         assert ours == theirs.evaluate_word_analogies(str(questions), **options)
         found = [k.evaluate_word_pairs(str(pairs), **options) for k in (wv, theirs)]
         assert_same(*([*pearson, *spearman, unknown] for pearson, spearman, unknown in found))
+
+
+def test_a_subset_takes_attributes_along_if_asked(wv):
+    wv.set_vecattr("w1", "tag", "noun")
+    assert wv.vectors_for_all(["w2", "w1"], copy_vecattrs=True).get_vecattr("w1", "tag") == "noun"
+    assert not wv.vectors_for_all(["w1"]).vocabulary.attributes

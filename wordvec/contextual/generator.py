@@ -18,12 +18,24 @@ MAX_BEAMS = 1024
 
 @dataclass(frozen=True, kw_only=True)
 class Hypothesis:
-    """One result of a search. It holds what is new, without the prompt."""
+    """One result of a search. It holds what is new, without the prompt.
+
+    Attributes
+    ----------
+    text : str
+        The generated text.
+    score : float
+        Its log-probability over ``len(token_ids) ** length_penalty``.
+    token_ids : tuple of int
+        Its tokens.
+    finished : bool
+        Whether the model ended it, rather than `max_new_tokens`.
+    """
 
     text: str
-    score: float  # log-probability / len(token_ids) ** length_penalty
+    score: float
     token_ids: tuple[int, ...]
-    finished: bool  # whether the model ended it, rather than max_new_tokens
+    finished: bool
 
 
 class Generator:

@@ -79,7 +79,14 @@ class LineSentence:
 class PathLineSentences(LineSentence):
     """The lines of every file in a folder, in order of name.
 
-    The parameters are those of `LineSentence`; `limit` applies to each file.
+    Parameters
+    ----------
+    source : path
+        The folder, or one file.
+    max_sentence_length, encoding, errors : optional
+        As in `LineSentence`.
+    limit : int, optional
+        Read only this many lines of each file.
     """
 
 

@@ -39,6 +39,8 @@ def tokenize(text: str) -> list[str]:
 def train_supervised(*values: Any, **keywords: Any) -> Model:
     """Train a classifier on a file with a text on each line, and its labels among its words.
 
+    Give the parameters as `keywords`, or as `values` in this order.
+
     Parameters
     ----------
     input : str or Path
@@ -101,6 +103,8 @@ def train_supervised(*values: Any, **keywords: Any) -> Model:
 
 def train_unsupervised(*values: Any, **keywords: Any) -> Model:
     """Train subword vectors on a text file.
+
+    Give the parameters as `keywords`, or as `values` in this order.
 
     Parameters
     ----------

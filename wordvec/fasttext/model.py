@@ -43,9 +43,8 @@ def _decoded(words: Iterable[bytes], errors: str) -> list[str]:
 class Model:
     """A fastText model, from `load_model` or a training function. It can be pickled.
 
-    Its settings, such as `dim` and `lr`, are attributes. Methods that return words take
-    `on_unicode_error`, default "strict": what to do with bytes that are not UTF-8, as `errors`
-    in `bytes.decode`.
+    Its settings, such as `dim` and `lr`, are attributes. The constructor's `file` and `args` are
+    internal: those functions supply them.
     """
 
     def __init__(self, file: binary.ModelFile, args: Args) -> None:
@@ -88,13 +87,19 @@ class Model:
         return self.get_labels()
 
     def get_words(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
-        """The words; with `include_freq` (default False), the words and an array of counts."""
+        """The words; with `include_freq` (default False), the words and an array of counts.
+
+        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
+        """
         file = self._queries.file
         words = _decoded(unpack(file.words), on_unicode_error)
         return (words, file.word_counts.copy()) if include_freq else words
 
     def get_labels(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
-        """The labels; with `include_freq` (default False), the labels and an array of counts."""
+        """The labels; with `include_freq` (default False), the labels and an array of counts.
+
+        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
+        """
         if (file := self._queries.file).header.model != "supervised":
             return self.get_words(include_freq, on_unicode_error)
         labels = _decoded(file.labels, on_unicode_error)
@@ -133,12 +138,18 @@ class Model:
     def get_subwords(
         self, word: str, on_unicode_error: str = "strict"
     ) -> tuple[list[str], NDArray[np.int64]]:
-        """`word` itself, if it is known, and its n-grams; and their rows in the input matrix."""
+        """`word` itself, if it is known, and its n-grams; and their rows in the input matrix.
+
+        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
+        """
         ngrams, rows = self._queries.subwords(_bytes(word))
         return _decoded(ngrams, on_unicode_error), rows
 
     def get_line(self, text: str | list[str], on_unicode_error: str = "strict") -> Any:
-        """The words of `text`, with </s>, and its known labels; for a list, lists of both."""
+        """The words of `text`, with </s>, and its known labels; for a list, lists of both.
+
+        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
+        """
         if isinstance(text, list):
             lines = [self.get_line(line, on_unicode_error) for line in text]
             return [words for words, _ in lines], [labels for _, labels in lines]
@@ -168,13 +179,19 @@ class Model:
     def get_nearest_neighbors(
         self, word: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
-        """(cosine, word) for the `k` (default 10) words nearest to `word`."""
+        """(cosine, word) for the `k` (default 10) words nearest to `word`.
+
+        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
+        """
         return self._neighbours([word], k, on_unicode_error)
 
     def get_analogies(
         self, wordA: str, wordB: str, wordC: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
-        """(cosine, word) for the `k` (default 10) words nearest to `wordA` - `wordB` + `wordC`."""
+        """(cosine, word) for the `k` (default 10) words nearest to `wordA` - `wordB` + `wordC`.
+
+        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
+        """
         return self._neighbours([wordA, wordB, wordC], k, on_unicode_error)
 
     def _neighbours(self, words: list[str], k: int, errors: str) -> list[tuple[float, str]]:
@@ -236,7 +253,10 @@ class Model:
     def test_label(
         self, path: StrPath, k: int = 1, threshold: float = 0.0
     ) -> dict[str, dict[str, float]]:
-        """As `test`, for each label: its "precision", "recall" and "f1score"; NaN if undefined."""
+        """As `test`, for each label: its "precision", "recall" and "f1score"; NaN if undefined.
+
+        `path`, `k` (default 1) and `threshold` (default 0.0) are as for `test`.
+        """
         counts = map(self._measure(path, k, threshold).counts, range(len(self.labels)))
         return {
             label: {"precision": own.precision, "recall": own.recall, "f1score": own.f1}

@@ -82,6 +82,8 @@ class Phrases(Detector):
         Where temporary files go; by default the system's folder for them.
     progress : bool, default False
         Show bars on standard error.
+    **removed
+        Refused: gensim 3's `common_terms` is now `connector_words`.
 
     Examples
     --------

@@ -13,13 +13,13 @@ class CallbackAny2Vec:
     """
 
     def on_train_begin(self, model: Any) -> None:
-        """Called once, after any checkpoint has been read."""
+        """Called with the `model` once, after any checkpoint has been read."""
 
     def on_epoch_begin(self, model: Any) -> None:
-        """Called before each epoch, and before the rest of a resumed one."""
+        """Called with the `model` before each epoch, and before the rest of a resumed one."""
 
     def on_epoch_end(self, model: Any) -> None:
         """Called once the epoch is in `model.history` and in the checkpoint."""
 
     def on_train_end(self, model: Any) -> None:
-        """Called once, unless the run failed or was interrupted."""
+        """Called with the `model` once, unless the run failed or was interrupted."""

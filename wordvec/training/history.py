@@ -14,14 +14,30 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Epoch:
-    """One finished pass over the corpus."""
+    """One finished pass over the corpus: an entry of a model's `history`.
 
-    epoch: int  # from 1, and counting on through later calls of train()
-    loss: float  # mean per prediction; NaN if the epoch made none
+    Attributes
+    ----------
+    epoch : int
+        From 1, and counting on through later calls of `train`.
+    loss : float
+        The mean of a prediction; NaN if the epoch made none.
+    held_out_loss : float or None
+        The same on the `held_out` text, if there is one.
+    predictions, words : int
+        Predictions made, and known words read before subsampling.
+    alpha : float
+        The learning rate at the epoch's end.
+    seconds : float or None
+        Time spent. It is not saved, so it is None in a loaded or resumed record.
+    """
+
+    epoch: int
+    loss: float
     held_out_loss: float | None
     predictions: int
     words: int
-    alpha: float  # the learning rate at the epoch's end
+    alpha: float
     seconds: float | None = field(default=None, compare=False)
 
 

@@ -300,7 +300,12 @@ class Model(ABC, Generic[S, W]):
     def load(cls, path: StrPath, mmap: str | None = None) -> Self:
         """Open a saved model or a checkpoint. The file is mapped, and never changed.
 
-        With `mmap="r"` the arrays are read-only; training the model then works on a copy.
+        Parameters
+        ----------
+        path : str or Path
+            A native file.
+        mmap : {None, "r", "c"}, default None
+            With "r" the arrays are read-only, and training works on a copy.
         """
         checks.choice("mmap", mmap, (None, "r", "c"))
         path = given_path(path)

@@ -292,9 +292,12 @@ class KeyedVectors(GensimNames):
         allow_inference : bool, default True
             Compose the vectors of unknown words, where there are subwords.
         copy_vecattrs : bool, default False
-            Ignored: counts are always copied.
+            Also copy what `set_vecattr` has set. Counts are always copied.
         """
-        return self.from_parts(*lookup.subset(self, key_list("keys", keys), allow_inference))
+        vocabulary, storage = lookup.subset(self, key_list("keys", keys), allow_inference)
+        for name, values in self.vocabulary.attributes.items() if copy_vecattrs else ():
+            vocabulary.attributes[name] = {k: values[k] for k in vocabulary.keys if k in values}
+        return self.from_parts(vocabulary, storage)
 
     @classmethod
     def load(

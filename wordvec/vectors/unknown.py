@@ -19,6 +19,8 @@ _REPLACED = {
     "wv": "these are the vectors already, so leave out .wv",
     "add": "use add_vectors()",
     "doctags": "use key_to_index",
+    "offset2doctag": "use index_to_key",
+    "count": "use len()",
     "vectors_docs": "use vectors",
     "get_keras_embedding": "use embedding_matrix()",
 }

@@ -303,7 +303,15 @@ class Doc2Vec(Transformer, Word2Vec):
     def predict_output_word(
         self, context_words_list: Iterable[Key] | Key, topn: int = 10
     ) -> list[tuple[Any, float]]:
-        """As in `Word2Vec`, from the words alone. It does not apply to ``dm_concat=1``."""
+        """As in `Word2Vec`, from the words alone. It does not apply to ``dm_concat=1``.
+
+        Parameters
+        ----------
+        context_words_list : list of str
+            The context.
+        topn : int, default 10
+            How many of the likeliest centre words to return, each with its probability.
+        """
         if self.settings.mode is Mode.DM_CONCAT:
             raise BadValue(
                 "with dm_concat=1, words alone predict nothing", "train with dm_concat=0"

@@ -42,7 +42,7 @@ class Transformer:
         return self
 
     def fit_transform(self, source: Any, y: object = None) -> Matrix:
-        """`fit`, then `transform`, reading the source once. The parameters are those of `fit`.
+        """`fit`, then `transform`, reading `source` once. `y` is ignored.
 
         The rows are inferred, not taken from `dv`, so that they are like those of later documents.
         """

@@ -132,6 +132,8 @@ class Word2Vec(GensimModel):
         The least fall in loss that counts.
     comm : mpi4py communicator, optional
         Its ranks train one model together.
+    **gensim_keywords
+        Those that tune gensim's queues and logging are ignored. Any other raises a TypeError.
 
     Attributes
     ----------
@@ -308,8 +310,8 @@ class Word2Vec(GensimModel):
     ) -> tuple[int, int]:
         """Train on the text's known words. The learning rate decays from `alpha` to `min_alpha`.
 
-        Each call runs the rate from start to end, so call it once, not in a loop. On text with no
-        known word it warns, and changes nothing.
+        Each call runs it from start to end, so call it once, not in a loop. On text with no known
+        word it warns, and changes nothing.
 
         Parameters
         ----------
@@ -323,6 +325,8 @@ class Word2Vec(GensimModel):
             As in the constructor. If that was given no text, its values are the defaults.
         checkpoint, checkpoint_seconds, n_iter_no_change, tol : optional
             Likewise.
+        **gensim_keywords
+            As in the constructor.
 
         Returns
         -------

@@ -1,0 +1,52 @@
+"""Every public name has a docstring that names each parameter, and the examples in them run."""
+
+import doctest
+import inspect
+import re
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from tests.test_surface import INTERNAL, MODULES
+
+ROOT = Path(__file__).parent.parent
+WITH_EXAMPLES = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted((ROOT / "wordvec").rglob("*.py"))
+    if ">>> " in path.read_text("utf-8")
+]
+
+
+def public_objects():
+    for module in map(import_module, MODULES):
+        for value in (getattr(module, name) for name in module.__all__):
+            if inspect.isfunction(value) or inspect.isclass(value):
+                yield value
+            for base in value.__mro__ if inspect.isclass(value) else ():
+                for name in vars(base).keys() - INTERNAL:
+                    member = inspect.getattr_static(value, name)
+                    member = getattr(member, "fget", getattr(member, "__func__", member))
+                    if name[0] != "_" and inspect.isfunction(member):
+                        yield member
+
+
+def unexplained(value):
+    if not (text := inspect.getdoc(value)):
+        return ["everything"]
+    called = value.__init__ if inspect.isclass(value) else value
+    names = inspect.signature(called).parameters if inspect.isfunction(called) else ()
+    return [n for n in names if n not in ("self", "cls") and not re.search(rf"\b{n}\b", text)]
+
+
+def test_every_public_parameter_is_explained():
+    own = [value for value in public_objects() if value.__module__.startswith("wordvec")]
+    missing = {f"{v.__module__}.{v.__qualname__}": unexplained(v) for v in own}
+    assert {name: names for name, names in missing.items() if names and "<" not in name} == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", WITH_EXAMPLES)
+def test_examples_run(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert not doctest.testmod(import_module(name), optionflags=doctest.ELLIPSIS).failed
