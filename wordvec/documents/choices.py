@@ -9,11 +9,10 @@ from wordvec.contextual import Encoder
 from wordvec.counts import DocumentVectors, Tfidf
 from wordvec.documents.dense import Dense
 from wordvec.documents.encoded import Encoded
-from wordvec.documents.inferred import Inferred
 from wordvec.documents.keywords import Keywords
-from wordvec.documents.means import WordMeans
 from wordvec.documents.movers import WordMovers
 from wordvec.documents.representation import Representation
+from wordvec.documents.transformed import Inferred, WordMeans
 from wordvec.errors import BadType, BadValue
 from wordvec.models.doc2vec import Doc2Vec
 from wordvec.vectors import KeyedVectors
