@@ -1,0 +1,66 @@
+# Builds the wheels from the sdist and tests each. [tool.cibuildwheel] in pyproject.toml says how.
+name: Wheels
+
+on:
+  push:
+    tags: ["v*"]
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  sdist:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: pipx run build --sdist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: sdist
+          path: dist/*.tar.gz
+
+  wheels:
+    needs: sdist
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v5 # for the tests, which the sdist leaves out
+        with:
+          path: source
+      - uses: actions/download-artifact@v5
+        with:
+          name: sdist
+      - name: Unpack the sdist, and add the tests
+        run: |
+          mkdir package
+          tar --extract --file wordvec-*.tar.gz --directory package --strip-components 1
+          cp -R source/tests package
+      - run: pipx run 'cibuildwheel>=3.2,<4' --output-dir ../wheelhouse
+        working-directory: package
+        env:
+          CIBW_TEST_REQUIRES: pytest hypothesis
+          CIBW_TEST_SOURCES: tests csrc pyproject.toml
+          # CI=false lets the tests that need reference data skip.
+          CIBW_TEST_COMMAND: >-
+            wordvec demo &&
+            CI=false python -m pytest --quiet -m "not slow" -k "not gensim and not english"
+            tests/cli/classic tests/sgd tests/models/glove/test_kernel.py
+            tests/formats --ignore tests/formats/test_tables.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheels-${{ matrix.os }}
+          path: wheelhouse/*.whl
+
+  c-tests:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: |
+          sudo apt-get update
+          sudo apt-get install -y --no-install-recommends gcc-mingw-w64-x86-64-win32 wine wine64
+      - run: make c-test c-test-clang c-test-windows
