@@ -23,7 +23,7 @@ from wordvec.vectors.lookup import Keyed, checked_vectors
 from wordvec.vectors.storage import Storage
 
 KIND = "vector-index"
-CONNECTIVITY, EXPANSION_ADD, EXPANSION_SEARCH = 16, 96, 128
+CONNECTIVITY, EXPANSION_ADD, EXPANSION_SEARCH = 16, 96, 256
 
 _ROWS_AT_ONCE = 2048  # between chances for Ctrl-C
 _SPARE = 10  # further rows to score, as the graph ranks by rounded vectors
@@ -48,7 +48,7 @@ class VectorIndex:
         Links for each row. More give better recall, and take more memory and time to build.
     expansion_add : int, default 96
         Rows considered while linking one.
-    expansion_search : int, default 128
+    expansion_search : int, default 256
         Rows considered by a query. This attribute may be changed at any time, to trade speed for
         recall.
     workers : int, optional

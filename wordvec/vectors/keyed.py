@@ -817,7 +817,7 @@ class KeyedVectors(GensimNames):
             Links for each row. More give better recall, and take more memory and time to build.
         expansion_add : int, default 96
             Rows considered while linking one.
-        expansion_search : int, default 128
+        expansion_search : int, default 256
             Rows considered by a query. It can be changed later.
         workers : int, optional
             Threads; by default, all usable cores.
