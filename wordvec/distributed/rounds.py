@@ -21,7 +21,7 @@ _CYCLE_WORDS_A_ROW = 400  # a full merge costs about as much as training on 2 to
 
 def patience(ranks: int) -> int:
     """How many times as long merges can wait: two ranks can at most double a correction."""
-    return 8 if ranks <= 2 else 1
+    return 4 if ranks <= 2 else 1
 
 
 @dataclass(frozen=True)

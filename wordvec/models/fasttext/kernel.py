@@ -13,7 +13,7 @@ from wordvec._native import fasttext as native
 from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue
 from wordvec.sgd.kernel import Kernel, Plan
-from wordvec.sgd.tables import Tables
+from wordvec.sgd.tables import Reuse, Tables
 from wordvec.training.pretrained import Mask
 from wordvec.vectors.subword_storage import SubwordStorage
 
@@ -104,7 +104,15 @@ def subword_kernel(
 
     buckets, words = np.split(matrices["vectors"], [ngrams.count])
     apart = {**matrices, "vectors": words, "extra": buckets}
-    if tables.settings.sg and tables.reuse.uses > 1:  # its examples have one input, not two a turn
-        tables = copy.copy(tables)
-        tables.reuse = tables.reuse._replace(uses=2 * tables.reuse.uses)
+    tables = copy.copy(tables)
+    tables.reuse = _reuse(tables)
     return Kernel(tables, apart, seed, frozen_words, examples=examples)
+
+
+def _reuse(tables: Tables) -> Reuse:
+    reuse = tables.reuse
+    if reuse.rolling:  # word2vec's slower turnover costs subwords eight points of analogy accuracy
+        return reuse._replace(fresh=reuse.rolling // 2)
+    if tables.settings.sg and reuse.uses > 1:  # an example has one input, so a turn is one use
+        return reuse._replace(uses=2 * reuse.uses)
+    return reuse
