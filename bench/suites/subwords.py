@@ -2,11 +2,11 @@
 
 import json
 import sys
+from functools import partial
 
 from bench import Case, Context, Trial, program, python
 from bench.cases import Figures
 
-EPOCHS = 5
 # The one script, for gensim and for wordvec.
 SCRIPT = """
 import json, sys
@@ -17,8 +17,8 @@ model.wv.save_word2vec_format("model.vec")
 """
 
 
-def skipgram(context: Context) -> Case:
-    epochs, buckets = (1, 100_000) if context.quick else (EPOCHS, 2_000_000)
+def skipgram(title: str, epochs: int, context: Context) -> Case:
+    epochs, buckets = (1, 100_000) if context.quick else (epochs, 2_000_000)
     flags = [
         "skipgram", "-input", context.corpus, "-output", "model", "-epoch", epochs,
         "-bucket", buckets, "-thread", context.workers, "-verbose", 0,
@@ -51,7 +51,10 @@ def skipgram(context: Context) -> Case:
         f"negatives, window 5, sample 0.0001, alpha 0.05; {epochs} epoch{'s' * (epochs > 1)} over "
         f"the corpus ({context.words:,} words). Each program writes a .bin and a .vec file."
     )
-    return Case("Subword skip-gram", contenders, context.words * epochs, "words", settings)
+    return Case(title, contenders, context.words * epochs, "words", settings)
 
 
-CASES = {"skipgram": skipgram}
+CASES = {
+    "skipgram": partial(skipgram, "Subword skip-gram", 5),
+    "one-epoch": partial(skipgram, "Subword skip-gram, one epoch", 1),
+}

@@ -45,8 +45,9 @@ def reuse_for(settings: Settings) -> Reuse:
     if settings.shared_negatives:  # a whole window uses each already
         return Reuse()
     # A turn of skip-gram serves two context words, so each set is used eight times.
-    # CBOW's neighbouring steps have nearly one input, and must not have the same negatives too.
-    return Reuse(4, 7) if settings.sg else Reuse(8, 15)
+    # A set's turns are over a window apart: an input that meets it twice learns less, by a point of
+    # analogy accuracy.
+    return Reuse(4, 31) if settings.sg else Reuse(8, 15)
 
 
 def context_words(settings: Settings, line_length: float = 101) -> float:
