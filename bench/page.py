@@ -37,7 +37,7 @@ def _summary(records: Sequence[Record]) -> str:
                 "Seconds": short(row["seconds"]),
                 "Ratio": "" if row is first else f"{short(row['seconds'] / first['seconds'])}x",
             }
-            if any(one["contenders"][0]["memory"] for one in records):
+            if any(each["memory"] for one in records for each in one["contenders"]):
                 cells["MB"] = f"{row['memory'] / 1e6:,.0f}" if row["memory"] else ""
             value = short(row["figures"][measure]) if measure in row["figures"] else ""
             if len(measures) == 1:

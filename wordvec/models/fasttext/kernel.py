@@ -110,9 +110,11 @@ def subword_kernel(
 
 
 def _reuse(tables: Tables) -> Reuse:
+    """Subword skip-gram needs more distinct negatives than word2vec's.
+
+    Reusing them as often cost two points of analogy accuracy, and eight when batched.
+    """
     reuse = tables.reuse
-    if reuse.rolling:  # word2vec's slower turnover costs subwords eight points of analogy accuracy
+    if reuse.rolling:
         return reuse._replace(fresh=reuse.rolling // 2)
-    if tables.settings.sg and reuse.uses > 1:  # an example has one input, so a turn is one use
-        return reuse._replace(uses=2 * reuse.uses)
-    return reuse
+    return Reuse() if tables.settings.sg else reuse
