@@ -18,7 +18,8 @@ QUALITY = "Analogy, %"
 
 
 def draw(records: Sequence[Record], paths: Sequence[Path]) -> None:
-    records = sorted(records, key=lambda record: not record["name"].startswith("word2vec/"))
+    compared = [record for record in records if any(row["peer"] for row in _bars(record))]
+    records = sorted(compared or records, key=lambda one: not one["name"].startswith("word2vec/"))
     heights = [len(_bars(record)) for record in records]
     with require("matplotlib", "bench").rc_context(STYLE):
         size = (8, ROW_INCHES * (sum(heights) + 1.7 * len(records)) + 0.8)
