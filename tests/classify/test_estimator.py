@@ -84,7 +84,8 @@ def test_a_failed_partial_fit_changes_nothing(failure, loss, name, tmp_path, mon
         raise KeyboardInterrupt
 
     ngrams = {"word_ngrams": 3, "min_n": 2, "max_n": 3, "bucket": 5003}
-    model = small(loss=loss, tokens="whitespace", **ngrams).fit(TEXTS, list(map(str, Y)))
+    model = small(loss=loss, tokens="whitespace", vector_size=7, **ngrams)  # its rows are padded
+    model.fit(TEXTS, list(map(str, Y)))
     if name:
         model.save(tmp_path / name)
         model = TextClassifier.load(tmp_path / name)

@@ -146,8 +146,9 @@ class ClassifierJob(Job):
         inputs, outputs = model.inputs.matrix, model.outputs
         assert isinstance(inputs, Rows) and isinstance(outputs, Rows) and model.inputs.buckets_first
         rows = _input_rows(_labelled(model, self._examples))
-        undo.callback(inputs.view.__setitem__, rows, inputs.view[rows])
-        undo.callback(np.copyto, outputs.view, outputs.view.copy())
+        # With their padding, which a run that diverges fills with NaN.
+        undo.callback(inputs.padded().__setitem__, rows, inputs.padded()[rows])
+        undo.callback(np.copyto, outputs.padded(), outputs.padded().copy())
 
     def _plan(self, kernel: Kernel, lines: NDArray[np.uint32], start: int, learn: bool) -> Plan:
         plan = kernel.plan(lines, _NO_LOOKUP, start, len(lines), learn=learn)
