@@ -31,12 +31,16 @@ def decode_key(data: bytes) -> Key:
     return int(data[1:]) if data[:1] == INTEGER_MARK else data.decode("utf-8", "surrogatepass")
 
 
+def pack(items: Iterable[bytes]) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """All the items' bytes, and offsets such that item i is data[offsets[i]:offsets[i + 1]]."""
+    listed = list(items)
+    offsets = np.zeros(len(listed) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, listed), np.int64, len(listed)), out=offsets[1:])
+    return np.frombuffer(b"".join(listed), np.uint8), offsets
+
+
 def pack_keys(keys: Iterable[Key]) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
-    """All the keys' bytes, and offsets such that key i is data[offsets[i]:offsets[i + 1]]."""
-    encoded = list(map(encode_key, keys))
-    offsets = np.zeros(len(encoded) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)), out=offsets[1:])
-    return np.frombuffer(b"".join(encoded), np.uint8), offsets
+    return pack(map(encode_key, keys))
 
 
 def unpack_keys(data: NDArray[np.uint8], offsets: NDArray[np.int64]) -> list[Key]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.base.keys import Key, pack_keys, unpack_keys
+from wordvec.base.keys import Key, pack, pack_keys, unpack_keys
 from wordvec.corpus.idfile import (
     LINE_END,
     STEP,
@@ -112,7 +112,7 @@ class EncodedText:
     def lookup(self, keys: Iterable[Key]) -> NDArray[np.int32]:
         """For each corpus id, the first index of its word in `keys`, or -1."""
         if self.raw:
-            words = Words.of([str(key).encode("utf-8", "surrogateescape") for key in keys])
+            words = Words(*pack(str(key).encode("utf-8", "surrogateescape") for key in keys))
         else:
             words = Words(*pack_keys(keys))
         table = native.Encoder(False)

@@ -31,11 +31,6 @@ class Words(NamedTuple):
     data: NDArray[np.uint8]
     offsets: NDArray[np.int64]
 
-    @staticmethod
-    def of(words: list[bytes]) -> "Words":
-        offsets = np.cumsum([0, *map(len, words)], dtype=np.int64)
-        return Words(np.frombuffer(b"".join(words), np.uint8), offsets)
-
     def take(self, order: NDArray[np.integer]) -> "Words":
         return Words(*native.gather_words(self.data, self.offsets, order.astype(np.uint32)))
 

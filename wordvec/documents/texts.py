@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base.keys import Key, is_key, key_list, plain_key
+from wordvec.base.keys import Key, is_key, key_list, pack, plain_key
 from wordvec.errors import BadType, BadValue
 from wordvec.text import TextOptions
 
@@ -100,14 +100,13 @@ class Texts:
 
     @classmethod
     def of(cls, documents: Sequence[Document]) -> Self:
-        packed = [
+        encoded = [
             text.encode("utf-8", "surrogatepass")
             if isinstance(text, str)
             else _TOKENS + json.dumps(text, separators=(",", ":")).encode()
             for text in documents
         ]
-        offsets = np.cumsum([0, *map(len, packed)], dtype=np.int64)
-        return cls(np.frombuffer(b"".join(packed), np.uint8), offsets)
+        return cls(*pack(encoded))
 
     @classmethod
     def joined(cls, parts: Sequence["Texts"], kept: Sequence[NDArray[np.bool_]]) -> Self:

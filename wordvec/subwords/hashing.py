@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wordvec._native import subwords as native
 from wordvec.base.keys import Key
+from wordvec.base.keys import pack as pack
 
 Packed = tuple[NDArray[np.uint8], NDArray[np.int64]]  # word i is data[offsets[i]:offsets[i + 1]]
 
@@ -19,13 +20,6 @@ MAX_N = 255  # characters in a character n-gram, and words in a word n-gram
 MAX_ROWS = 2**31 - 1  # words and buckets together
 
 _CHARACTER = re.compile(rb".[\x80-\xbf]*", re.DOTALL)
-
-
-def pack(words: Iterable[bytes]) -> Packed:
-    listed = list(words)
-    offsets = np.zeros(len(listed) + 1, np.int64)
-    np.cumsum(np.fromiter(map(len, listed), np.int64, len(listed)), out=offsets[1:])
-    return np.frombuffer(b"".join(listed), np.uint8), offsets
 
 
 def unpack(words: Packed) -> list[bytes]:
