@@ -54,15 +54,3 @@ class Texts(NamedTuple):
         for first, stop in pairwise(cuts if self.total else [0, 0]):
             is_open = self.last_is_open and stop == self.total
             yield self._replace(starts=starts[first : stop + 1], last_is_open=is_open)
-
-
-def whole_lines(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same bytes, cut only after an LF."""
-    unfinished: list[bytes | memoryview] = []
-    for block in blocks:
-        if end := block.rfind(b"\n") + 1:
-            yield b"".join([*unfinished, memoryview(block)[:end]])
-            unfinished = []
-        unfinished.append(block[end:])
-    if rest := b"".join(unfinished):
-        yield rest

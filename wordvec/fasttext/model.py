@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordvec.base import checks
 from wordvec.base.rows import Matrix, Rows
-from wordvec.classify import meter, stored
+from wordvec.classify import stored
 from wordvec.classify.texts import Texts
 from wordvec.errors import BadType, BadValue
 from wordvec.fasttext import reading, supervised
@@ -237,17 +237,12 @@ class Model:
             return tuple(labels[0]), probabilities[0].astype(np.float64)
         return labels, probabilities
 
-    def _measure(self, path: StrPath, k: int, threshold: float) -> meter.Meter:
-        model, workers = self._queries.classifier, self._queries.workers
-        examples = reading.labelled(path, model.prefix, workers, model.labels)
-        return supervised.meter(model, examples, k, threshold, workers)
-
     def test(self, path: StrPath, k: int = 1, threshold: float = 0.0) -> tuple[int, float, float]:
         """Lines, precision and recall on the labelled file `path`.
 
         `k` (default 1) and `threshold` (default 0.0) are as for `predict`.
         """
-        measured = self._measure(path, k, threshold)
+        measured = self._queries.measure(path, k, threshold)
         return measured.examples, measured.counts().precision, measured.counts().recall
 
     def test_label(
@@ -257,7 +252,7 @@ class Model:
 
         `path`, `k` (default 1) and `threshold` (default 0.0) are as for `test`.
         """
-        counts = map(self._measure(path, k, threshold).counts, range(len(self.labels)))
+        counts = map(self._queries.measure(path, k, threshold).counts, range(len(self.labels)))
         return {
             label: {"precision": own.precision, "recall": own.recall, "f1score": own.f1}
             for label, own in zip(self.labels, counts, strict=True)
@@ -265,7 +260,7 @@ class Model:
 
     def get_meter(self, path: StrPath, k: int = -1) -> Meter:
         """Precision and recall on `path` at any threshold, for `k` labels (default -1, all)."""
-        return Meter(self._measure(path, k, 0), self.get_label_id)
+        return Meter(self._queries.measure(path, k, 0), self.get_label_id)
 
     def _check_dense(self) -> None:
         if self.is_quantized():

@@ -2,9 +2,11 @@
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from wordvec.fasttext.args import Args
-from wordvec.training.history import Epoch
+from wordvec.training.driver import Diverged, Outcome
 from wordvec.training.job import Cursor, Job
 
 
@@ -19,7 +21,7 @@ def report_dictionary(args: Args, tokens: int, words: int, labels: int) -> None:
 
 
 class Progress:
-    """Give `step` to the job's driver, and call `finish` after it. An epoch has `tokens`."""
+    """Give `step` to the job's driver, and run that within `reporting`. An epoch has `tokens`."""
 
     def __init__(self, args: Args, job: Job, tokens: int) -> None:
         self._args, self._job, self._tokens = args, job, tokens
@@ -30,8 +32,14 @@ class Progress:
             self._shown, done = now, cursor.epoch + cursor.position / self._job.length
             say(self._args, 2, self._line(done, cursor.loss / max(cursor.predictions, 1)))
 
-    def finish(self, last: Epoch) -> None:
-        say(self._args, 1, self._line(self._job.epochs, last.loss) + "\n")
+    @contextmanager
+    def reporting(self, outcome: Outcome) -> Iterator[None]:
+        """Say how the run ended, in fastText's terms."""
+        try:
+            yield
+        except Diverged as error:
+            raise Diverged(f"training diverged in epoch {error.epoch}", "lower lr") from None
+        say(self._args, 1, self._line(self._job.epochs, outcome.history[-1].loss) + "\n")
 
     def _line(self, done: float, loss: float) -> str:
         seconds, share = time.monotonic() - self._began, done / self._job.epochs

@@ -8,8 +8,11 @@ from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
 from wordvec.base.rows import Matrix
+from wordvec.classify.meter import Meter
 from wordvec.classify.model import Classifier
 from wordvec.classify.texts import Texts
+from wordvec.fasttext import reading, supervised
+from wordvec.io.paths import StrPath
 from wordvec.search import cosine
 from wordvec.subwords.binary import ModelFile
 from wordvec.subwords.hashing import pack, spell
@@ -69,3 +72,9 @@ class Queries:
         rows = rows[np.lexsort((rows, -scores[rows]))].tolist()
         found = [(float(scores[row]), spell(self.wv.vocabulary[row])) for row in rows]
         return [(score, word) for score, word in found if word not in words][:k]
+
+    def measure(self, path: StrPath, k: int, threshold: float) -> Meter:
+        """The classifier's predictions, against the labels in a file."""
+        model = self.classifier
+        examples = reading.labelled(path, model.prefix, self.workers, model.labels)
+        return supervised.meter(model, examples, k, threshold, self.workers)

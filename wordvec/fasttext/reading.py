@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from wordvec.classify.examples import Examples
-from wordvec.classify.texts import whole_lines
 from wordvec.corpus import files
 from wordvec.corpus.builder import Builder
 from wordvec.corpus.encoded import EncodedText
@@ -14,6 +13,7 @@ from wordvec.corpus.tokens import WHITESPACE, Rules
 from wordvec.io.paths import StrPath
 
 _RULES = Rules(max_bytes=sys.maxsize)
+_LINE_ENDS = (b"\n",)
 
 
 def split(text: bytes) -> list[bytes]:
@@ -30,11 +30,11 @@ def lines_in(path: StrPath) -> Iterator[bytes]:
     """Blocks of whole lines. Those of standard input come as soon as they are typed."""
     if path == "-":
         read = partial(sys.stdin.buffer.read1, files.BLOCK_BYTES)  # type: ignore[union-attr]
-        for number, block in enumerate(whole_lines(iter(read, b""))):
+        for number, block in enumerate(files.whole_words(iter(read, b""), _LINE_ENDS)):
             yield block if number else block.removeprefix(codecs.BOM_UTF8)
     else:
         for file in files.files_of(path):
-            yield from whole_lines(_blocks(file))
+            yield from files.whole_words(_blocks(file), _LINE_ENDS)
 
 
 def encoded(path: StrPath, workers: int, line_end: bytes = b"\n") -> EncodedText:

@@ -13,7 +13,7 @@ from wordvec.errors import BadValue
 from wordvec.fasttext import reading
 from wordvec.fasttext.args import Args
 from wordvec.fasttext.progress import Progress, report_dictionary
-from wordvec.training.driver import Diverged, Outcome
+from wordvec.training.driver import Outcome
 from wordvec.training.job import Cursor
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import open_pretrained
@@ -47,11 +47,8 @@ def _run(model: Classifier, args: Args, examples: Examples, deadline: float) -> 
             raise OutOfTime
         progress.step(cursor)
 
-    try:
+    with progress.reporting(outcome):
         job.run(outcome, RunOptions(), step)
-    except Diverged as error:
-        raise Diverged(f"training diverged in epoch {error.epoch}", "lower lr") from None
-    progress.finish(outcome.history[-1])
 
 
 def quantize(

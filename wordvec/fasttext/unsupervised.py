@@ -18,7 +18,7 @@ from wordvec.models.fasttext.model import FastText
 from wordvec.models.word2vec.job import MatchedText, SgdJob
 from wordvec.subwords.binary import ModelFile
 from wordvec.subwords.hashing import END_WORD, take, unpack
-from wordvec.training.driver import Diverged, Driver, Outcome
+from wordvec.training.driver import Driver, Outcome
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import open_pretrained
 from wordvec.training.vocabulary import counts_of, rows_in
@@ -86,9 +86,5 @@ def _run(model: FastText, args: Args, text: EncodedText) -> None:
     make_kernel = partial(subword_kernel, tables, weights.ngrams, None)
     job = SgdJob(weights, settings, make_kernel, MatchedText(text, rows_in(model.wv, text)))
     progress = Progress(args, job, text.total_words)
-    try:
-        with weights.training:
-            Driver(job, outcome, RunOptions(), publish=weights.changed, on_step=progress.step).run()
-    except Diverged as error:
-        raise Diverged(f"training diverged in epoch {error.epoch}", "lower lr") from None
-    progress.finish(outcome.history[-1])
+    with progress.reporting(outcome), weights.training:
+        Driver(job, outcome, RunOptions(), publish=weights.changed, on_step=progress.step).run()

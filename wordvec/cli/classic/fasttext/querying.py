@@ -13,7 +13,7 @@ from wordvec.classify.texts import Texts
 from wordvec.cli.classic.fasttext.usage import converted
 from wordvec.cli.classic.flags import literal_path
 from wordvec.errors import BadValue
-from wordvec.fasttext import printing, reading, supervised
+from wordvec.fasttext import printing, reading
 from wordvec.fasttext.queries import Queries
 from wordvec.subwords import binary
 from wordvec.subwords.hashing import spell, unpack
@@ -65,12 +65,6 @@ def predict_prob(model: str, file: str, k: str = "1", threshold: str = "0") -> N
     _predict(model, file, *_limits(k, threshold), with_probabilities=True)
 
 
-def _measure(queries: Queries, file: str, k: int, threshold: float) -> Meter:
-    model, workers = queries.classifier, queries.workers
-    examples = reading.labelled(literal_path(file), model.prefix, workers, model.labels)
-    return supervised.meter(model, examples, k, threshold, workers)
-
-
 def _write_totals(meter: Meter, k: int, style: str) -> None:
     counts = meter.counts()
     scores = f"P@{k}\t{counts.precision:{style}}\nR@{k}\t{counts.recall:{style}}\n"
@@ -78,11 +72,11 @@ def _write_totals(meter: Meter, k: int, style: str) -> None:
 
 
 def test(model: str, file: str, k: str = "1", threshold: str = "0") -> None:
-    _write_totals(_measure(_open(model), file, *_limits(k, threshold)), int(k), ".3g")
+    _write_totals(_open(model).measure(literal_path(file), *_limits(k, threshold)), int(k), ".3g")
 
 
 def test_label(model: str, file: str, k: str = "1", threshold: str = "0") -> None:
-    meter = _measure(queries := _open(model), file, *_limits(k, threshold))
+    meter = (queries := _open(model)).measure(literal_path(file), *_limits(k, threshold))
     for number, label in enumerate(queries.file.labels):
         counts = meter.counts(number)
         scores = counts.f1, counts.precision, counts.recall
