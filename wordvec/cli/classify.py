@@ -50,7 +50,7 @@ def command() -> None:
 @click.option("--cutoff", type=click.IntRange(0), help="Quantise, keeping N rows; 0 keeps all.")
 @click.option(
     "--tokens",
-    type=click.Choice(["whitespace", "words", "chinese", "sklearn"]),
+    type=options.TOKENS,
     help="How text is split.  [default: words for a table, otherwise whitespace]",
 )
 @options.encoding

@@ -30,7 +30,7 @@ from wordvec.io.guards import check_outputs
 )
 @click.option("--max-length", type=int, help="Tokens read of each line.  [default: the model's]")
 @click.option("--int8", is_flag=True, help="8-bit weights: faster, and less exact.")
-@click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
+@options.revision
 @options.encoding
 @options.errors
 @options.column

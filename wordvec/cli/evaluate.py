@@ -15,6 +15,7 @@ from wordvec.evaluate.analogies import AnalogyReport, evaluate_analogies
 from wordvec.evaluate.intervals import Interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB
 from wordvec.evaluate.pairs import PairReport, evaluate_pairs
+from wordvec.evaluate.reports import bounds, figure
 from wordvec.io.paths import given_path
 
 Row = list[str]
@@ -130,7 +131,7 @@ def command(
         rows += _analogy_rows(name, [result["analogies"][name] for result in results])
     for name in ratings:
         rows += _pair_rows(name, [result["pairs"][name] for result in results])
-    _print_table(rows)
+    click.echo(text_table(rows))
     click.echo(
         "\nEach cell: score [95% interval] covered/total. Scores count covered items only.\n"
         f"Cut-off: {f'the first {cutoff:,} words' if cutoff else 'none'}. "
@@ -155,9 +156,4 @@ def _pair_rows(name: str, reports: Sequence[PairReport]) -> Iterator[Row]:
 def _cell(
     score: float | None, interval: Interval | None, covered: int, total: int, form: str
 ) -> str:
-    bounds = "" if interval is None else f"[{interval[0]:{form}}, {interval[1]:{form}}]"
-    return f"{'n/a' if score is None else format(score, form):>6} {bounds:16} {covered}/{total}"
-
-
-def _print_table(rows: Sequence[Row]) -> None:
-    click.echo(text_table(rows))
+    return f"{figure(score, form):>6} {bounds(interval, form):16} {covered}/{total}"

@@ -9,7 +9,7 @@ from wordvec.cli import options
 @click.argument("model")
 @click.option("-o", "--output", required=True, metavar="FOLDER", help="A new or empty folder.")
 @click.option("--int8", is_flag=True, help="8-bit weights for an encoder: faster, and less exact.")
-@click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
+@options.revision
 @options.progress
 def command(model: str, output: str, int8: bool, revision: str | None, progress: bool) -> None:
     """Turn a transformer model into a folder that runs without PyTorch.

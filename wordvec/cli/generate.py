@@ -19,7 +19,7 @@ from wordvec.cli import options, querying
 @click.option("--length-penalty", default=1.0, help="Higher favours longer texts.")
 @click.option("--early-stopping", is_flag=True, help="Stop once --num-beams texts have ended.")
 @click.option("--no-repeat-ngram-size", default=0, help="No run of so many tokens occurs twice.")
-@click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
+@options.revision
 @options.workers
 @options.progress
 @options.as_json

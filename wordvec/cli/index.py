@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
-from wordvec.cli.tfidf import stop_words_in
 from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
 
@@ -40,7 +39,7 @@ METHODS = ["bm25", "tfidf", "mean", "sif", "wmd", "encoder"]
 )
 @options.text("words")
 @click.option("--id-column", metavar="NAME|N", help="The table's column of ids.")
-@click.option("--stop-words", metavar="FILE", help="Words to ignore: a UTF-8 file, or 'english'.")
+@options.stop_words
 @options.workers
 @options.progress
 @options.as_json
@@ -89,7 +88,7 @@ def command(
         chosen,
         ids=ids,
         vectors=querying.load(vectors, progress=progress) if vectors else None,
-        stop_words=stop_words_in(stop_words, settings["tokens"]),
+        stop_words=options.stop_words_in(stop_words, settings["tokens"]),
         id_column=beside,
         indexer=approximate,
         **settings,

@@ -6,7 +6,9 @@ from typing import Any
 
 import click
 
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, warn
+
+TOKENS = click.Choice(["whitespace", "words", "chinese", "sklearn"])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 workers = click.option("--workers", type=int, help="Threads.  [default: all usable cores]")
@@ -31,6 +33,10 @@ column = click.option(
 phrases = click.option(
     "--phrases", metavar="FILE", help="Join the phrases that `wordvec phrases --save` wrote."
 )
+stop_words = click.option(
+    "--stop-words", metavar="FILE", help="Words to ignore: a UTF-8 file, or 'english'."
+)
+revision = click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
 progress = click.option(
     "--progress/--no-progress",
     default=None,
@@ -42,7 +48,7 @@ progress = click.option(
 def tokens(default: str) -> Callable[[Any], Any]:
     return click.option(
         "--tokens",
-        type=click.Choice(["whitespace", "words", "chinese", "sklearn"]),
+        type=TOKENS,
         default=default,
         show_default=True,
         help="How text is split; 'words' lower-cases raw prose and drops its punctuation.",
@@ -63,6 +69,21 @@ def text(default_tokens: str, *, with_phrases: bool = True) -> Callable[[Any], A
 def column_named(given: str | None) -> str | int | None:
     """A column as it was typed. Digits are a position."""
     return int(given) if given and given.removeprefix("-").isdecimal() else given
+
+
+def stop_words_in(given: str | None, tokens: str) -> Any:
+    """A file is split as the documents are, so its case and layout do not matter."""
+    from wordvec.corpus import document_corpus
+
+    if given in (None, "english"):
+        return given
+    try:
+        words = document_corpus(given, tokens=tokens).encoded.keys()
+    except BadValue as error:  # its cure is --encoding, which is for the documents alone
+        raise BadValue(f"{error.cause}; save the stop words as UTF-8 text") from error
+    if not words:
+        warn(f"--stop-words {given} holds no words, so none is ignored")
+    return words
 
 
 def not_stdout(_context: click.Context, option: click.Parameter, path: Any) -> Any:

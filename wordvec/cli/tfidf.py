@@ -48,7 +48,7 @@ def _frequency(name: str, default: str, meaning: str) -> Callable[[Any], Any]:
 @_frequency("--min-df", "1", "fewer")
 @_frequency("--max-df", "1.0", "more")
 @click.option("--max-features", type=int, help="Keep only this many of the commonest terms.")
-@click.option("--stop-words", metavar="FILE", help="Words to ignore: a UTF-8 file, or 'english'.")
+@options.stop_words
 @options.text("words")
 @options.workers
 @options.as_json
@@ -81,7 +81,7 @@ def command(
         _check_output(output, [*sources, stop_words, settings["phrases"]])
     model = Tfidf(
         smooth_idf="auto" if smooth_idf is None else smooth_idf,
-        stop_words=stop_words_in(stop_words, settings["tokens"]),
+        stop_words=options.stop_words_in(stop_words, settings["tokens"]),
         **settings,
     )
     model.partial_fit([])  # raises for a bad setting, before any text is read
@@ -116,21 +116,6 @@ def _check_output(output: Path, inputs: list[str | None]) -> None:
         raise BadValue(f"cannot tell what to write to {output}; end its name in .npz or .wordvec")
     labels = output.with_suffix(".vocab.json") if output.suffix == ".npz" else None
     check_outputs([output, labels], inputs)
-
-
-def stop_words_in(given: str | None, tokens: str) -> Any:
-    """A file is split as the documents are, so its case and layout do not matter."""
-    from wordvec.corpus import document_corpus
-
-    if given in (None, "english"):
-        return given
-    try:
-        words = document_corpus(given, tokens=tokens).encoded.keys()
-    except BadValue as error:  # its cure is --encoding, which is for the documents alone
-        raise BadValue(f"{error.cause}; save the stop words as UTF-8 text") from error
-    if not words:
-        warn(f"--stop-words {given} holds no words, so none is ignored")
-    return words
 
 
 def _write_matrix(output: Path, rows: Any, labels: dict[str, Any]) -> None:
