@@ -20,6 +20,7 @@ from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue
 from wordvec.formats.decoding import UndecodedKeys
 from wordvec.search import cosine
+from wordvec.subwords.hashing import spell
 from wordvec.vectors import KeyedVectors
 
 SHOWN_ROWS = 40
@@ -51,7 +52,7 @@ class ByteVectors:
             self.wv = KeyedVectors.load(path, limit=limit)
         if not self.wv.vectors.size:
             raise BadValue(f"{path} holds no vectors; train it again")
-        words = [_bytes(str(key)) for key in self.wv.index_to_key]
+        words = [spell(str(key)) for key in self.wv.index_to_key]
         self.words = [word.upper() for word in words] if upper else words
         self.index = dict(zip(reversed(self.words), reversed(range(len(words))), strict=True))
         # How far apart two orders of summing can put a score, for a query up to 3 long.
@@ -73,13 +74,6 @@ class ByteVectors:
             scores[block] = _dots(self.unit_rows(rows[block]), query)
         order = np.argsort(-scores, kind="stable")[:count]
         return [(int(rows[i]), float(scores[i])) for i in order if scores[i] > floor]
-
-
-def _bytes(word: str) -> bytes:
-    try:
-        return word.encode("utf-8", "surrogateescape")
-    except UnicodeEncodeError:  # a native file's key may hold any surrogate
-        return word.encode("utf-8", "surrogatepass")
 
 
 def offset(rows: Matrix) -> Matrix:

@@ -12,6 +12,7 @@ from wordvec.classify.model import LABEL_PREFIX
 from wordvec.corpus import Corpus
 from wordvec.corpus.encoded import EncodedText
 from wordvec.corpus.idfile import steps
+from wordvec.corpus.tables import is_matrix
 from wordvec.errors import BadType, BadValue, warn
 from wordvec.text import TextOptions
 
@@ -32,7 +33,7 @@ class Reader:
     workers: int
 
     def text(self, source: Any) -> EncodedText:
-        if hasattr(source, "nnz") or (isinstance(source, np.ndarray) and source.dtype.kind == "f"):
+        if is_matrix(source):
             raise BadType("the texts are a matrix of numbers", "give the texts themselves")
         return self._without_stop_words(self.options.documents(source, workers=self.workers))
 

@@ -52,6 +52,11 @@ def is_missing(value: object) -> bool:
     return value is None or (pandas is not None and (value is pandas.NA or value is pandas.NaT))
 
 
+def is_matrix(given: object) -> bool:
+    """Whether this is a sparse matrix or an array of floats, and so no text."""
+    return hasattr(given, "nnz") or (isinstance(given, np.ndarray) and given.dtype.kind == "f")
+
+
 def is_frame(source: object) -> bool:
     """Whether it is a whole table in memory, as pandas, Polars and Arrow have them."""
     return any(hasattr(type(source), n) for n in ("columns", "column_names", "schema"))

@@ -13,6 +13,7 @@ from wordvec._native.counts import MAX_NGRAM, sort_words
 from wordvec.base import checks, extras, machine
 from wordvec.base.keys import Key, plain_key
 from wordvec.corpus import Corpus, tokenizer
+from wordvec.corpus.tables import is_matrix
 from wordvec.errors import BadType, BadValue, warn
 from wordvec.text import TextOptions
 
@@ -51,7 +52,7 @@ class Rule:
         """The tokens of one document: a string, or tokens already."""
         if isinstance(document, str):
             return tokenizer(self.tokens)(document)
-        if isinstance(document, Iterable) and not (type(document) is bytes or _is_matrix(document)):
+        if isinstance(document, Iterable) and not (type(document) is bytes or is_matrix(document)):
             return list(document)
         kind = type(document).__name__
         raise BadType(f"a document must be a string or a list of tokens, not {kind}")
@@ -76,13 +77,9 @@ def _stop_words(given: Any) -> Iterable[Any]:
     return given
 
 
-def _is_matrix(given: object) -> bool:
-    return hasattr(given, "nnz") or (isinstance(given, np.ndarray) and given.dtype.kind == "f")
-
-
 def _check_is_text(source: Any) -> None:
     """Answer the slips that scikit-learn's habits lead to."""
-    if _is_matrix(source):
+    if is_matrix(source):
         raise BadType("the documents are a matrix of numbers; give their text")
     is_column = isinstance(source, np.ndarray) and source.shape[1:] == (1,)
     if is_column and any(" " in str(cell) for cell in source[:1000, 0]):

@@ -19,10 +19,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.keys import INTEGER_MARK, Key, decode_key, encode_key, pack_keys, unpack_keys
-from wordvec.errors import file_errors
 from wordvec.formats.codes import Codes
 from wordvec.io import container
 from wordvec.io.paths import StrPath
+from wordvec.io.streams import head_of
 
 KIND = "vectors"
 KINDS = (KIND, "word2vec", "glove", "doc2vec")  # every kind that holds these arrays
@@ -33,10 +33,7 @@ _ROW_MASK = (1 << _ROW_BITS) - 1
 
 def is_mappable(path: StrPath) -> bool:
     """Whether this is a native file as it lies on disk: neither compressed nor a pipe."""
-    if not Path(path).is_file():
-        return False
-    with file_errors("read", path), Path(path).open("rb") as file:
-        return container.looks_native(file.read(10))
+    return Path(path).is_file() and container.looks_native(head_of(path))
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ class Detector:
             if " " not in (letters := "".join(strings)) and "\t" not in letters:
                 return False
         spaced = [one for one in strings if isinstance(one, str) and len(one.split()) > 1]
-        lines = [one for one in spaced if not self.pairs[0].has(one)]
+        lines = [one for one in spaced if not self.pairs[0].count_of(one)]
         if not lines:
             return False
         if 2 * len(lines) >= sum(isinstance(one, str) and one != "" for one in strings):

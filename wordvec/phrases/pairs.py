@@ -78,9 +78,9 @@ class Pairs:
         counts = native.Counts(self.counts.entries(least))
         return Pairs(counts, self.examples[:], self.words, self.entries, self.pruned)
 
-    def has(self, word: str) -> bool:
-        """Whether this word was counted, or a phrase that is spelt so."""
-        return self.counts.count_of(native.sentence_text([word], (), b"")) > 0
+    def count_of(self, word: str) -> int:
+        """How often this word was counted, or a phrase that is spelt so."""
+        return self.counts.count_of(native.sentence_text([word], (), b""))
 
     def spans(self, words: list[str], settings: Settings) -> list[tuple[int, int, float]]:
         """(start, stop, score) of each phrase in one sentence."""

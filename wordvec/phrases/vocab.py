@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from wordvec._native import phrases as native
 from wordvec.errors import UnknownKey, warn
 from wordvec.phrases.pairs import LINE_END, WORD_END, Pairs
 
@@ -17,9 +16,7 @@ class Vocab(Mapping[str, int]):
         return self._pairs.entries
 
     def __getitem__(self, text: str) -> int:
-        count = isinstance(text, str) and self._pairs.counts.count_of(
-            native.sentence_text([text], (), b"")
-        )
+        count = isinstance(text, str) and self._pairs.count_of(text)
         if not count:
             raise UnknownKey(f"{text!r} was not counted")
         return count
