@@ -110,6 +110,7 @@ class Doc2Vec(Transformer, Word2Vec):
     """
 
     _KIND, _SETTINGS, _READER = "doc2vec", Doc2VecSettings, DocumentReader
+    _TRAINED = ("wv", "dv")
 
     dv: KeyedVectors
     weights: Doc2VecWeights

@@ -1,8 +1,9 @@
 """Word2Vec: skip-gram and CBOW, under gensim's names."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from wordvec.errors import BadValue, UnknownKey
 from wordvec.io import container
 from wordvec.io.paths import StrPath
 from wordvec.models.word2vec import gensim_names, limits, predict
+from wordvec.models.word2vec.assignments import AdoptAssignments
 from wordvec.models.word2vec.cluster import SgdClusterJob
 from wordvec.models.word2vec.gensim_model import GensimModel
 from wordvec.models.word2vec.job import MatchedText, SgdJob
@@ -153,6 +155,7 @@ class Word2Vec(GensimModel):
     """
 
     _KIND, _SETTINGS = "word2vec", Word2VecSettings
+    _TRAINED: ClassVar[tuple[str, ...]] = ("wv",)  # the attributes that share rows with the weights
 
     def __init__(
         self,
@@ -430,6 +433,12 @@ class Word2Vec(GensimModel):
             limits.warn_of_slow_softmax(settings, tables, text)
         make_job = partial(SgdClusterJob, cluster, tables.words) if cluster else SgdJob
         return make_job(self.weights, settings, self._kernel_maker(tables, frozen), text, held_out)
+
+    def _run(self, job: Any, options: RunOptions, run: dict[str, Any], cluster: Any) -> Any:
+        if options.callbacks:
+            last = AdoptAssignments(self, self._TRAINED, self._align)
+            options = replace(options, callbacks=(*options.callbacks, last))
+        return super()._run(job, options, run, cluster)
 
     def _other_origins(self) -> Iterator[str | None]:
         yield from super()._other_origins()
