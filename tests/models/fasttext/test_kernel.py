@@ -18,12 +18,12 @@ from wordvec.sgd.tables import Tables
 BUCKETS = 9  # so few that they repeat within a word
 
 
-def bind(mode, size, counts, seed, frozen=None):
+def bind(mode, size, counts, seed, frozen=None, workers=1):
     rng, words = np.random.default_rng(seed), len(counts)
     starts = np.append(0, rng.integers(0, 8, words).cumsum())
     buckets = rng.integers(0, BUCKETS, starts[-1], np.int32)
     ngrams = subwords.WordBuckets(starts, buckets, BUCKETS)
-    tables = Tables(counts, mode, size, 1, huffman_tree(counts) if mode.hs else None)
+    tables = Tables(counts, mode, size, workers, huffman_tree(counts) if mode.hs else None)
     _, _, outputs, nodes = random_weights(words, size, 0.3, seed)
     matrices = {"vectors": random_weights(BUCKETS + words, size, 0.3, seed + 1).inputs}
     matrices |= {"outputs": outputs} if mode.negative or mode.softmax else {}
@@ -77,3 +77,15 @@ def test_a_window_of_too_many_rows_is_refused(monkeypatch):
 
 def test_the_neon_kernels_agree_with_the_portable_ones(c_program):
     subprocess.run(c_program("test_fasttext", "neon"), check=True)
+
+
+@pytest.mark.parametrize(("sg", "copied"), [(True, False), (False, True)])
+def test_threads_share_every_words_row_under_skipgram(sg, copied):
+    counts = np.arange(300, 0, -10)
+    mode = replace(MODES[0], sg=sg, negative=5, hs=True, softmax=False)
+    kernel, _, _ = bind(mode, 8, counts, seed=1, workers=2)
+    ids = np.zeros(10_000, np.uint32)
+    plan = kernel.plan(ids, np.arange(len(counts), dtype=np.int32), 0, len(ids))
+    assert plan.threads == 2
+    assert (plan.inputs.copies is not None) == (plan.outputs.copies is not None) == copied
+    assert plan.nodes.copies is not None

@@ -106,6 +106,10 @@ def subword_kernel(
     apart = {**matrices, "vectors": words, "extra": buckets}
     tables = copy.copy(tables)
     tables.reuse = _reuse(tables)
+    if tables.settings.sg and tables.negative:
+        # Threads' own copies of frequent words' rows save no time beside the n-grams' rows, and
+        # cost over a point of analogy accuracy, or three when batched.
+        tables.hot = {name: rows for name, rows in tables.hot.items() if name == "nodes"}
     return Kernel(tables, apart, seed, frozen_words, examples=examples)
 
 
