@@ -447,7 +447,10 @@ class Word2Vec(GensimModel):
 
     @property
     def output_vectors(self) -> KeyedVectors:
-        """Output embeddings (gensim's `syn1neg`). `wv` has the input embeddings."""
+        """Output embeddings (gensim's `syn1neg`). `wv` has the input embeddings.
+
+        They may share the model's rows, so copy them before you change them or train further.
+        """
         self._align()
         if not self.settings.has_outputs:
             raise BadValue(
