@@ -155,3 +155,10 @@ def test_a_name_that_promises_compression_gets_a_warning(wv, index, tmp_path):
     with pytest.warns(WordvecWarning, match="not compressed"):
         index.save(tmp_path / "index.gz")
     assert len(VectorIndex.load(tmp_path / "index.gz", wv)) == len(wv)
+
+
+def test_threads_leave_no_row_of_a_small_index_out_of_reach():
+    matrix = np.random.default_rng(7).normal(size=(1000, 12)).astype("f4")
+    wv = KeyedVectors.from_arrays([f"w{row}" for row in range(1000)], matrix)
+    rows, _ = wv.build_index(workers=8).nearest(wv.get_normed_vectors(), 1)
+    assert rows[:, 0].tolist() == list(range(1000))

@@ -15,6 +15,10 @@ from wordvec.search import cosine
 from wordvec.search.cosine import Floats
 from wordvec.search.neighbours import Indices
 
+# When usearch's threads link neighbouring rows at once, one can end with no link to it, and no
+# search finds it. That is likeliest in a small graph, whose rows are also the most frequent words.
+ROWS_BEFORE_THREADS = 4096
+
 
 def scale_for(sample: Floats) -> float:
     """Nearly every unit vector's numbers then fit a byte. usearch's 127 would waste two bits."""
@@ -66,7 +70,8 @@ class Graph:
             if len(self._index) and (present := self._index.contains(keys)).any():
                 self._index.remove(keys[present])
             if (kept := values.any(axis=1)).any():
-                self._index.add(keys[kept], values[kept], threads=workers)
+                threads = workers if len(self._index) >= ROWS_BEFORE_THREADS else 1
+                self._index.add(keys[kept], values[kept], threads=threads)
 
     def search(self, queries: Floats, count: int, expansion: int, workers: int) -> list[Indices]:
         """For each query, up to `count` rows."""

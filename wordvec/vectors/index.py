@@ -52,7 +52,8 @@ class VectorIndex:
         Rows considered by a query. This attribute may be changed at any time, to trade speed for
         recall.
     workers : int, optional
-        Threads that build it; by default, all usable cores. Only 1 gives the same graph each time.
+        Threads that build it; by default, all usable cores. Only 1 gives the same graph each time;
+        more can leave a few rows of a large index out of every search's reach.
     progress : bool, default False
         Show a progress bar.
 
