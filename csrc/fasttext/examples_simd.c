@@ -74,6 +74,8 @@ WV_INLINE void skipgram_window(worker *w, const window *at, const bool tree_alon
             learn_hierarchical(w, &pair);
         else
             learn(w, &pair);
+        /* A step asks for two coming rows, but the n-grams and negatives add several times that. */
+        catch_up(&w->ahead, 4, w->width);
     }
     bag_spread(w, &bag, 1);
     centre_done(w, tree_alone ? 0 : at->right - at->left - 1);
