@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from fnmatch import fnmatch
 from types import SimpleNamespace
 
 import huggingface_hub
@@ -12,6 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from wordvec.contextual import Encoder, export
+from wordvec.contextual.repository import files_in
 from wordvec.errors import BadValue, FileProblem
 
 TEXT = "we sat on the river bank"
@@ -42,20 +42,45 @@ def test_an_exported_folder_of_links(stored, tmp_path):
         Encoder(linked, revision="v2")
 
 
-def test_an_exported_folder_on_the_hub_at_two_revisions(stored, tmp_path, monkeypatch):
+@pytest.fixture
+def publish(tmp_path, monkeypatch):
+    """publish({commit: folder}) mocks the hub, and returns the list of what is downloaded."""
+
+    def publish(published):
+        downloads = []
+
+        def model_info(name, revision, timeout):  # as from a mirror that holds only some files
+            return SimpleNamespace(sha="c" * 40, siblings=[SimpleNamespace(rfilename="model.onnx")])
+
+        def list_repo_files(name, revision):
+            root = published[COMMITS.get(revision, revision)]
+            return [file.relative_to(root).as_posix() for file in files_in(root)]
+
+        def hf_hub_download(name, file, revision, tqdm_class):
+            commit = COMMITS.get(revision, revision)
+            downloads.append((file, revision))
+            where = tmp_path / "snapshots" / commit / file
+            link([published[commit] / file], where.parent)
+            return str(where)
+
+        for mock in (model_info, list_repo_files, hf_hub_download):
+            monkeypatch.setattr(huggingface_hub, mock.__name__, mock)
+        return downloads
+
+    return publish
+
+
+def test_a_model_on_the_hub_comes_from_one_commit(ready, publish):
+    downloads = publish({COMMITS[None]: ready})
+    assert_allclose(Encoder("owner/model").encode(TEXT), Encoder(ready).encode(TEXT))
+    files, revisions = zip(*downloads, strict=True)
+    assert set(revisions[1:]) == {COMMITS[None]}
+    assert files.index("tokenizer.json") < files.index("config.json")
+
+
+def test_an_exported_folder_on_the_hub_at_two_revisions(stored, tmp_path, publish):
     published = {"a" * 40: stored / "onnx-bert-v1", "b" * 40: stored / "onnx-bert-int8-v1"}
-
-    def model_info(name, revision, timeout):
-        files = published[COMMITS.get(revision, revision)].iterdir()
-        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=file.name) for file in files])
-
-    def snapshot_download(name, revision, allow_patterns, tqdm_class):
-        files = published[commit := COMMITS.get(revision, revision)].iterdir()
-        wanted = [f for f in files if any(fnmatch(f.name, each) for each in allow_patterns)]
-        return link(wanted, tmp_path / "snapshots" / commit)
-
-    monkeypatch.setattr(huggingface_hub, "model_info", model_info)
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot_download)
+    publish(published)
     for revision, commit in COMMITS.items():
         encoder = Encoder("owner/model", revision=revision)
         assert encoder.commit == commit

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,9 @@ class Repository:
         if not self.is_local:
             try:
                 with self._hub() as hub:
-                    listing = hub.model_info(name, revision=revision, timeout=30)
-                self.files = [file.rfilename for file in listing.siblings]
+                    hub.model_info(name, revision=revision, timeout=30)  # a listing has no timeout
+                    # A mirror's model_info may name files and commits that it does not hold.
+                    self.files = hub.list_repo_files(name, revision=revision)
                 return
             except FileProblem:
                 if not (snapshot := self._snapshot()):
@@ -61,17 +63,21 @@ class Repository:
 
     def fetch(self, *patterns: str) -> None:
         """See that the files that match are under `path`, all from one commit."""
-        if self.is_local or not patterns:
+        if self.is_local:
             return
-        with self._hub() as hub:
-            # Asked first by name, the client notes the revision's commit, for use offline.
-            where = hub.snapshot_download(
-                self.name,
-                revision=self.commit or self._revision,
-                allow_patterns=list(patterns),
-                tqdm_class=None if self._progress else _hidden_bar(),
-            )
-        self.path, self.commit = Path(where), Path(where).name
+        wanted = [file for file in self.files if any(fnmatch(file, each) for each in patterns)]
+        # config.json comes last, so that an interrupted download does not pass for a model offline.
+        for file in sorted(wanted, key=lambda file: file == "config.json"):
+            with self._hub() as hub:
+                # Asked first by name, the client notes the revision's commit, for use offline.
+                where = hub.hf_hub_download(
+                    self.name,
+                    file,
+                    revision=self.commit or self._revision,
+                    tqdm_class=None if self._progress else _hidden_bar(),
+                )
+            self.path = Path(where).parents[file.count("/")]
+            self.commit = self.path.name
 
     @property
     def cure(self) -> str:
