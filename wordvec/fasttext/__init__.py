@@ -3,7 +3,7 @@
 from typing import Any
 
 from wordvec.fasttext import args as _args
-from wordvec.fasttext import autotune, reading, unsupervised, util
+from wordvec.fasttext import autotune, reading, util
 from wordvec.fasttext import model as FastText
 from wordvec.fasttext.model import Model, load_model
 from wordvec.subwords.hashing import spell
@@ -152,6 +152,8 @@ def train_unsupervised(*values: Any, **keywords: Any) -> Model:
     >>> train_unsupervised("text.txt", dim=8, bucket=1000, verbose=0)["cats"].shape
     (8,)
     """
+    from wordvec.fasttext import unsupervised  # imports every model, which predicting does not need
+
     first, *others = _args.names_up_to("seed")
     given = _args.bind([first, "model", *others], values, keywords)
     method = given.pop("model", "skipgram")
