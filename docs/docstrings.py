@@ -6,11 +6,19 @@ import griffe
 
 
 class RuntimeDocstrings(griffe.Extension):
+    def on_function(self, *, func: griffe.Function, **_: object) -> None:
+        if _borrows(func):
+            _refresh(func)
+
     def on_class(self, *, cls: griffe.Class, loader: griffe.GriffeLoader, **_: object) -> None:
-        if cls.docstring and any("parameters_from" in str(one.value) for one in cls.decorators):
-            cls.docstring.value = griffe.dynamic_import(cls.path).__doc__
-        if "__module__" not in cls.members and cls.name != "SgdModel":  # public, or their base
-            return
+        if "__module__" in cls.members or cls.name == "SgdModel":  # public, or their base
+            self._show_assigned(cls, loader)
+        if _borrows(cls):
+            methods = (one for one in cls.members.values() if one.is_function)
+            for one in (cls, *methods):
+                _refresh(one)
+
+    def _show_assigned(self, cls: griffe.Class, loader: griffe.GriffeLoader) -> None:
         for name in [*cls.attributes]:
             found = inspect.getattr_static(griffe.dynamic_import(cls.path), name, None)
             function = getattr(found, "fget", getattr(found, "__func__", found))
@@ -18,6 +26,15 @@ class RuntimeDocstrings(griffe.Extension):
                 path = f"{function.__module__}.{function.__qualname__}"
                 if cls[name].docstring is None and "<locals>" not in path:
                     _show(cls, name, loader.modules_collection[path], isinstance(found, property))
+
+
+def _borrows(thing: griffe.Class | griffe.Function) -> bool:
+    return any("parameters_from" in str(one.value) for one in thing.decorators)
+
+
+def _refresh(thing: griffe.Object) -> None:
+    if thing.docstring:
+        thing.docstring.value = inspect.cleandoc(griffe.dynamic_import(thing.path).__doc__)
 
 
 def _show(cls: griffe.Class, name: str, function: griffe.Function, is_property: bool) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.test_surface import INTERNAL, MODULES, is_receiver
-from wordvec.base.docstrings import parameters_from
+from wordvec.base.docstrings import method_parameters_from, parameters_from
 
 ROOT = Path(__file__).parent.parent
 WITH_EXAMPLES = [
@@ -77,6 +77,33 @@ def test_shared_parameters_are_described_in_the_order_of_the_signature():
     assert Borrower.__doc__ == (
         f"Does a thing.\n\nParameters\n----------\n{entries}\n\nExamples\n--------"
     )
+
+
+def test_functions_and_methods_gain_a_section_only_if_they_take_what_is_described():
+    @method_parameters_from("\nkey : str\n    The key.\ntopn : int\n    How many.\n")
+    class Table:
+        @classmethod
+        def find(cls, topn, key):
+            """Finds.
+
+            Returns
+            -------
+            list
+            """
+
+        def clear(self):
+            """Clears."""
+
+    @parameters_from(Table.find)
+    def first(key):
+        """Finds one."""
+
+    entries = "topn : int\n    How many.\nkey : str\n    The key."
+    assert Table.find.__doc__ == (
+        f"Finds.\n\nParameters\n----------\n{entries}\n\nReturns\n-------\nlist"
+    )
+    assert Table.clear.__doc__ == "Clears."
+    assert first.__doc__ == "Finds one.\n\nParameters\n----------\nkey : str\n    The key."
 
 
 @pytest.mark.slow
