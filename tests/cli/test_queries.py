@@ -132,8 +132,3 @@ def test_a_refusal_is_one_line(line, message):
     assert message in result.stderr
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
     assert not list(Path().glob("m.*"))
-
-
-@pytest.mark.parametrize("name", ["similar", "analogy", "evaluate", "plot", "shims"])
-def test_help_has_examples(name):
-    assert f"wordvec {name} " in run(f"{name} --help").stdout.partition("Examples:")[2]

@@ -29,7 +29,7 @@ def _option(name: str, records: Mapping[str, type[Record]]) -> Callable[[Any], A
     owners = {method: record for method, record in records.items() if name in record.rules()}
     first = next(iter(owners.values()))
     rule, default, flag = first.rules()[name], getattr(first, name), name.replace("_", "-")
-    text = rule.help if len(owners) == len(records) else f"{', '.join(owners)}: {rule.help}"
+    text = rule.help
     if default is not None:
         defaults = {method: getattr(record, name) for method, record in owners.items()}
         others = [f"; {who}: {_shown(own)}" for who, own in defaults.items() if own != default]

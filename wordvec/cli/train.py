@@ -9,7 +9,9 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.help import SectionedCommand
 from wordvec.cli.settings import setting_options
+from wordvec.cli.train_help import SECTIONS
 from wordvec.errors import BadValue, Terminated, WordvecError, warn
 from wordvec.io.endings import check_native_ending
 from wordvec.io.guards import check_outputs
@@ -41,10 +43,16 @@ METHODS: dict[str, tuple[Any, dict[str, Any]]] = {
 FILE = click.Path(path_type=Path)
 
 
-@click.command("train")
+@click.command("train", cls=SectionedCommand, sections=SECTIONS)
 @click.argument("corpus", nargs=-1, required=True)
 @options.output("Where the result goes.", type=FILE)
-@click.option("--method", type=click.Choice(list(METHODS)), default="cbow", show_default=True)
+@click.option(
+    "--method",
+    type=click.Choice(list(METHODS)),
+    default="cbow",
+    show_default=True,
+    help="The model; cbow and skipgram are word2vec's.",
+)
 @setting_options({"word2vec": Word2VecSettings, "glove": GloveSettings}, skip=["sg"])
 @click.option("--subwords", is_flag=True, help="Make words of character n-grams, as fastText does.")
 @setting_options({"": FastTextSettings}, skip=Word2VecSettings.rules())
@@ -66,29 +74,13 @@ FILE = click.Path(path_type=Path)
 def command(mpi: bool, **arguments: Any) -> None:
     """Train word vectors on text.
 
-    CORPUS is files or folders, plain or compressed, or - for standard input. The output's file
-    extension picks its format: .wordvec (the whole model), .bin (word2vec binary), .txt or .vec
-    (word2vec text). With --subwords, .bin is fastText's model, which keeps the n-grams. CORPUS may
-    also be a saved Corpus or, for GloVe, saved Cooccurrences.
-
-    --method doc2vec takes word2vec's options, and by default 10 epochs. A document is a line, a
-    file of a folder or a row of a table. Its tag is its number, from 0, or its --tag-column. Any
-    output but .wordvec gets the documents' vectors.
-
-    --method node2vec learns the nodes of a graph, and CORPUS is its edge list. It takes word2vec's
-    options, and by default size 128, window 10 and 3 epochs. Give --column for the sources, the
-    targets and any weights, where a table does not make them clear.
+    CORPUS is files or folders, plain or compressed, a saved Corpus, or - for standard input. The
+    output's file extension picks its format: .wordvec (the whole model), .bin (word2vec binary),
+    .txt or .vec (word2vec text).
 
     \b
-    Examples:
+    Example:
       wordvec train corpus.txt --tokens words -o model.wordvec
-      wordvec train books/ --tokens words --method skipgram -o vectors.bin
-      wordvec train corpus.txt --tokens words --subwords --method skipgram --batched -o model.bin
-      wordvec train reviews.csv --column text --tokens words -o vectors.bin
-      wordvec train wiki.txt.gz --tokens words --method glove --checkpoint run -o glove.txt
-      wordvec train news.csv --tokens words --tag-column id --method doc2vec --dm 0 -o news.wordvec
-      wordvec train edges.txt --method node2vec --p 0.25 --q 4 -o nodes.wordvec
-      mpiexec -n 4 wordvec train wiki.txt --mpi -o vectors.bin
     """
     if mpi:
         _train_on_cluster(arguments)
