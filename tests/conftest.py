@@ -1,10 +1,10 @@
 """Fixtures that the whole suite shares."""
 
-import fcntl
 import os
 import shutil
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -46,9 +46,15 @@ def _fail_skips_in_ci(report):
     return report
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix: needs what Windows lacks, such as fork or a FIFO")
+
+
 def pytest_collection_modifyitems(items):
-    """Marks what `make quick` leaves out."""
+    """Marks what `make quick` leaves out, and what Windows does."""
     for item in items:
+        if sys.platform == "win32" and item.get_closest_marker("posix"):
+            item.add_marker(pytest.mark.skip("needs POSIX"))
         if {"mpiexec", "c_program", "models", "published"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
 
@@ -68,6 +74,14 @@ def stored():
     return ROOT / "tests" / "fixtures"
 
 
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """Makes ~ stand for `tmp_path`."""
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    return tmp_path
+
+
 @pytest.fixture(params=machine.supported_families())
 def cpu_family(request, monkeypatch):
     """Runs a test once with each family of kernels that this machine supports."""
@@ -81,6 +95,8 @@ def c_program():
 
     The target is "sanitized", "neon", or "emulated" for the AVX-512 kernels on an AVX2 machine.
     """
+
+    import fcntl
 
     def build(name, target):
         emulator = ["qemu-aarch64"] if target == "neon" else []

@@ -1,9 +1,11 @@
 import json
 import os
 import subprocess
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 
 from wordvec.cli.main import main
@@ -15,7 +17,7 @@ def shims(*arguments):
 
 def test_all_ten_shims_name_a_tool(tmp_path):
     paths = json.loads(shims(tmp_path, "--json").stdout)
-    assert len(paths) == 10
+    assert len({Path(path).stem for path in paths}) == 10
     for path in paths:
         assert os.access(path, os.X_OK)
         assert find_spec(Path(path).read_text().split()[-2]), path
@@ -26,13 +28,15 @@ def test_a_shim_runs_its_tool_from_any_folder(tmp_path):
     shims(folder)
     (folder / "numpy.py").write_text("raise SystemExit('imported from the folder')")
     (folder / "my vectors.txt").write_text("a 1 0\nb 1 1\n")
+    shim = ["cmd", "/c", "distance"] if sys.platform == "win32" else ["./distance"]
     done = subprocess.run(
-        ["./distance", "my vectors.txt"], cwd=folder, input=b"a\n", capture_output=True, check=True
+        [*shim, "my vectors.txt"], cwd=folder, input=b"a\n", capture_output=True, check=True
     )
     assert b" b\t\t0.707107\n" in done.stdout
     assert shims(folder).exit_code == 0
 
 
+@pytest.mark.posix
 def test_other_files_are_replaced_only_by_force(tmp_path):
     original, folder = tmp_path / "original", tmp_path / "bin"
     original.write_text("a program")

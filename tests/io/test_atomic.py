@@ -1,5 +1,4 @@
 import os
-import signal
 import stat
 import subprocess
 import sys
@@ -28,6 +27,7 @@ def run(code, path, **options):
     return subprocess.run([sys.executable, "-c", prelude + code, path], **options)
 
 
+@pytest.mark.posix
 def test_a_write_keeps_the_mode_and_follows_a_link(earlier, tmp_path):
     earlier.chmod(0o640)
     (link := tmp_path / "link").symlink_to(earlier)
@@ -47,10 +47,11 @@ def test_an_interrupted_write_leaves_the_earlier_file(earlier, tmp_path):
 
 def test_a_killed_write_leaves_the_earlier_file(earlier):
     code = "with atomic_write(path) as f: f.write(b'new'); f.flush(); os.kill(os.getpid(), 9)"
-    assert run(code, earlier).returncode == -signal.SIGKILL
+    assert run(code, earlier).returncode in (-9, 9)
     assert earlier.read_bytes() == b"earlier"
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(
     "save",
     [
@@ -76,6 +77,7 @@ def test_a_bad_place_is_found_beforehand(tmp_path, name, cause):
         check_writable(tmp_path / name)
 
 
+@pytest.mark.posix
 def test_a_pipe_is_written_to(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
@@ -92,8 +94,7 @@ def test_a_redirected_output_is_appended_to(earlier):
     assert earlier.read_bytes() == b"earlier stdout new"
 
 
-def test_a_tilde_is_the_home_folder(earlier, monkeypatch):
-    monkeypatch.setenv("HOME", str(earlier.parent))
+def test_a_tilde_is_the_home_folder(earlier, home):
     write("~/out")
     assert earlier.read_bytes() == b"new"
 
@@ -103,11 +104,13 @@ def test_an_open_file_in_place_of_a_path_is_refused(earlier):
         write(file)
 
 
-@pytest.mark.parametrize("name", ["out", "./out", "~/out", "link", "hard", "."])
-def test_an_output_may_not_be_an_input_under_any_name(earlier, monkeypatch, name):
+@pytest.mark.parametrize(
+    "name", ["out", "./out", "~/out", pytest.param("link", marks=pytest.mark.posix), "hard", "."]
+)
+def test_an_output_may_not_be_an_input_under_any_name(earlier, home, monkeypatch, name):
     monkeypatch.chdir(earlier.parent)
-    monkeypatch.setenv("HOME", str(earlier.parent))
-    earlier.with_name("link").symlink_to("out")
+    if name == "link":
+        earlier.with_name("link").symlink_to("out")
     os.link("out", "hard")
     with pytest.raises(WordvecError, match="overwritten"):
         check_outputs([None, earlier], [None, "absent", name])

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import resource
 import shutil
 import signal
 import sys
@@ -12,13 +11,14 @@ import numpy as np
 import pytest
 
 from wordvec import Cooccurrences, Corpus, KeyedVectors, Phrases, Word2Vec, WordvecError
+from wordvec.base.system import STOP_SIGNALS, map_file
 from wordvec.cli.reporting import reported
 from wordvec.io import atomic, container
-from wordvec.io.mapping import map_file
 
 TEXT = [[f"w{n % 500}" for n in range(start, start + 100)] for start in range(400)]
 
 
+@pytest.mark.posix
 def test_kept_objects_hold_no_descriptor(tmp_path):
     model, corpus = Word2Vec(TEXT, vector_size=4, epochs=1), Corpus(TEXT)
     counts = Cooccurrences(corpus, window=2)
@@ -37,7 +37,10 @@ def test_kept_objects_hold_no_descriptor(tmp_path):
     assert list(kept[0]) == list(kept[2]) == TEXT
 
 
+@pytest.mark.posix
 def test_the_limit_on_open_files_is_named(tmp_path):
+    import resource
+
     Corpus(["a b"]).save(tmp_path / "c")
     limits = resource.getrlimit(resource.RLIMIT_NOFILE)
     for make in (lambda: Corpus.load(tmp_path / "c"), lambda: Corpus(["a b"], workers=1)):
@@ -108,9 +111,10 @@ def test_repeated_interrupts_do_not_stop_the_removal(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_command_treats_sigterm_as_ctrl_c(tmp_path, capsys):
+@pytest.mark.parametrize("number", STOP_SIGNALS)
+def test_a_command_treats_sigterm_as_ctrl_c(tmp_path, capsys, number):
     with pytest.raises(SystemExit) as ended, reported("tool"), atomic.atomic_write(tmp_path / "a"):
-        signal.raise_signal(signal.SIGTERM)
+        signal.raise_signal(number)
     assert (ended.value.code, capsys.readouterr().err) == (143, "\ntool: interrupted\n")
     assert not list(tmp_path.iterdir())
-    assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    assert signal.getsignal(number) is signal.SIG_DFL

@@ -1,10 +1,10 @@
 """Optional dependencies."""
 
 import re
-import shlex
 from importlib import import_module
 from types import ModuleType
 
+from wordvec.base.system import quoted
 from wordvec.errors import MissingExtra
 
 
@@ -18,7 +18,7 @@ def require(module: str, extra: str) -> ModuleType:
 
 def install_hint(extra: str) -> str:
     """It names the packages themselves, so it works however wordvec was installed."""
-    return f"install the {extra!r} extra: pip install {shlex.join(_packages(extra))}"
+    return f"install the {extra!r} extra: pip install {quoted(_packages(extra))}"
 
 
 def _packages(extra: str) -> list[str]:

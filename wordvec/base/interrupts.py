@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from wordvec.base.system import STOP_SIGNALS
+
 
 @contextmanager
 def held() -> Iterator[None]:
     """Run the signals' Python handlers after the block. An error in the block outranks them."""
     is_main = threading.current_thread() is threading.main_thread()
-    found = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    found = {number: signal.getsignal(number) for number in (signal.SIGINT, *STOP_SIGNALS)}
     handlers = {number: one for number, one in found.items() if is_main and callable(one)}
     arrived: list[tuple[Any, Any]] = []
     holding = True

@@ -2,11 +2,12 @@
 
 import _thread
 import functools
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any, Self, TypeVar
 from weakref import ref
+
+from wordvec.base import system
 
 T = TypeVar("T")
 
@@ -104,7 +105,6 @@ def _after_fork_in_child() -> None:
             lock._at_fork_reinit()  # noqa: SLF001
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child
-    )
+system.at_fork(
+    before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork_in_child
+)

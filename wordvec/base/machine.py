@@ -1,17 +1,15 @@
 """What this process may use of the machine: cores, memory and vector instructions."""
 
-import ctypes
 import math
 import os
 import re
-import sys
 import time
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 
 from wordvec._native import cpu
-from wordvec.base import checks
+from wordvec.base import checks, system
 from wordvec.errors import TooLarge
 
 MAX_WORKERS = 1024
@@ -38,8 +36,7 @@ def _cgroup_limits(controller: str, v2: list[str], v1: list[str]) -> Iterator[li
 
 def usable_cores() -> int:
     """The cores that CPU affinity and the quota of a container or a job allow."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [cores or 1, MAX_WORKERS]
+    limits = [len(system.allowed_cores()), MAX_WORKERS]
     for quota in _cgroup_limits("cpu", ["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]):
         if len(quota) == 2:
             limits.append(math.ceil(quota[0] / quota[1]))
@@ -62,17 +59,9 @@ def worker_count(workers: int | None) -> int:
     return usable_cores() if workers is None else checks.integer("workers", workers, 1, MAX_WORKERS)
 
 
-def _physical_memory() -> int:
-    if sys.platform == "win32":
-        status = (ctypes.c_uint64 * 8)(64)  # MEMORYSTATUSEX: its own size, then the total
-        ctypes.windll.kernel32.GlobalMemoryStatusEx(status)
-        return status[1]
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-
-
 def usable_memory() -> int:
     groups = _cgroup_limits("memory", ["memory.max"], ["memory.limit_in_bytes"])
-    return min([_physical_memory(), *(limit for limits in groups for limit in limits)])
+    return min([system.physical_memory(), *(limit for limits in groups for limit in limits)])
 
 
 def check_memory(needed: int, what: str, cure: str) -> None:

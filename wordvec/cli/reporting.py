@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wordvec.base import system
 from wordvec.errors import Terminated, WordvecError, WordvecWarning
 from wordvec.io.atomic import remove_scratch_folders
 
@@ -19,16 +20,17 @@ def reported(program: str) -> Iterator[None]:
     def say(level: str, message: object) -> None:
         print(f"{program}: {level}: {message}", file=sys.stderr)
 
+    system.prepare_output()
     with warnings.catch_warnings(), _sigterm_interrupts():
         warnings.simplefilter("always", WordvecWarning)
         warnings.showwarning = lambda message, *_, **__: say("warning", message)
         try:
             yield
             sys.stdout.flush()
-        except BrokenPipeError:
-            _drop_stdout()
-            sys.exit(141)  # as after SIGPIPE: `| head` has read enough
         except (WordvecError, MemoryError, OSError) as error:
+            if system.is_broken_pipe(error):
+                _drop_stdout()
+                sys.exit(141)  # as after SIGPIPE: `| head` has read enough
             try:
                 sys.stdout.flush()
             except OSError:  # stdout may be what failed
@@ -50,13 +52,14 @@ def _sigterm_interrupts() -> Iterator[None]:
             raise Terminated
 
     in_main = threading.current_thread() is threading.main_thread()
-    if ours := in_main and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
-        signal.signal(signal.SIGTERM, terminate)
+    ours = [n for n in system.STOP_SIGNALS if in_main and signal.getsignal(n) is signal.SIG_DFL]
+    for number in ours:
+        signal.signal(number, terminate)
     try:
         yield
     finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in ours:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _drop_stdout() -> None:

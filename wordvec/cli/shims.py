@@ -1,12 +1,11 @@
 """`wordvec shims`."""
 
 import os
-import shlex
-import sys
 from pathlib import Path
 
 import click
 
+from wordvec.base import system
 from wordvec.cli import options, querying
 from wordvec.errors import FileProblem, file_errors
 from wordvec.io.atomic import atomic_write
@@ -17,7 +16,7 @@ NAMES = (
     "vocab_count", "cooccur", "shuffle", "glove", "fasttext",
 )  # fmt: skip
 
-_HEAD = b"#!/bin/sh\n# Written by `wordvec shims`.\n"
+_NOTE = "Written by `wordvec shims`."
 
 
 @click.command("shims")
@@ -36,8 +35,9 @@ def command(folder: Path, force: bool, as_json: bool) -> None:
       wordvec shims build && build/vocab_count < corpus.txt > vocab.txt
     """
     folder = Path(given_path(folder))
-    paths = [folder / name for name in NAMES]
     with file_errors("write", folder):
+        scripts = {file: script for name in NAMES for file, script in _launchers(name).items()}
+        paths = [folder / file for file in scripts]
         folder.mkdir(parents=True, exist_ok=True)
         for path in paths:
             if path.is_dir():
@@ -49,7 +49,7 @@ def command(folder: Path, force: bool, as_json: bool) -> None:
                 "choose another DIR, or give --force to replace them"
             )
         for path in paths:
-            _write(path)
+            _write(path, scripts[path.name])
     if as_json:
         querying.print_json(list(map(str, paths)))
     else:
@@ -60,16 +60,18 @@ def _is_shim(path: Path) -> bool:
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
-        return file.read(len(_HEAD)) == _HEAD
+        return _NOTE.encode() in file.read(64)
 
 
-def _write(path: Path) -> None:
+def _launchers(name: str) -> dict[str, bytes]:
     # -P keeps a random.py or numpy.py in the caller's folder from being imported.
-    module = f"wordvec.cli.classic.{path.name.replace('-', '_')}"
-    line = f'exec {shlex.quote(sys.executable)} -P -m {module} "$@"\n'
+    return system.launchers(name, f"-P -m wordvec.cli.classic.{name.replace('-', '_')}", _NOTE)
+
+
+def _write(path: Path, script: bytes) -> None:
     if path.is_symlink() or not path.is_file():
         path.unlink(missing_ok=True)  # the link is replaced, never the program that it points to
     with atomic_write(path) as file:
-        file.write(_HEAD + os.fsencode(line))
+        file.write(script)
     mode = path.stat().st_mode
     path.chmod(mode | (mode & 0o444) >> 2)

@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import stat
-import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,15 +14,15 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
-from wordvec.errors import WordvecError, file_errors
+from wordvec.base import interrupts, system
+from wordvec.errors import FileProblem, WordvecError, file_errors
 from wordvec.io.paths import StrPath, given_path
 
 Loader = TypeVar("Loader", bound=Callable[..., Any])
 
 _ATTEMPTS = 20
 _scratch_folders: set[Path] = set()
-if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_scratch_folders.clear)
+system.at_fork(after_in_child=_scratch_folders.clear)
 
 
 @contextmanager
@@ -33,7 +32,7 @@ def scratch_folder(parent: StrPath | None = None) -> Iterator[Path]:
     try:
         try:
             _scratch_folders.add(folder)
-            folder.mkdir(0o700)
+            folder.mkdir(system.SCRATCH_MODE)
             yield folder
         finally:
             _remove(folder)
@@ -62,7 +61,7 @@ def remove_scratch_folders() -> None:
 
 def _descriptor(path: StrPath) -> int | None:
     """The open file that a name such as /dev/stdout stands for."""
-    name = os.fspath(path)
+    name = Path(path).as_posix()
     numbered = re.fullmatch(r"/(?:dev|proc/self)/fd/([0-9]{1,9})", name)
     return int(numbered[1]) if numbered else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
 
@@ -75,45 +74,59 @@ def _open_stream(path: StrPath) -> BinaryIO:
 
 def _is_stream(path: StrPath) -> bool:
     """A device, a pipe or an open descriptor is written to and never replaced."""
+    if (descriptor := _descriptor(path)) is not None:
+        os.fstat(descriptor)  # raises unless it is open
+        return True
     target = Path(path)
-    if _descriptor(path) is not None:
-        return target.exists()
     return target.exists() and not target.is_file() and not target.is_dir()
 
 
 def _replace(target: Path, scratch: Path, mode: int) -> None:
-    """Windows flushes only a file that is open for writing, and replaces none that is mapped."""
-    with scratch.open("r+b" if sys.platform == "win32" else "rb") as written:
+    """If the system refuses, the new file is kept too: it may have taken hours."""
+    with scratch.open("r+b") as written:
         os.fsync(written.fileno())
     scratch.chmod(mode)
-    scratch.replace(target)
+    with interrupts.held():
+        try:
+            system.replace(scratch, target)
+        except PermissionError as error:
+            kept = scratch.rename(target.with_name(f"new-{os.urandom(4).hex()}-{target.name}"))
+            raise FileProblem(
+                f"cannot replace {target} ({error.strerror}), so the new file is {kept}",
+                "close any program that has the old one open, and rename the new one",
+            ) from error
+
+
+def _check_place(path: str) -> None:
+    target = Path(path).resolve()
+    if target.is_dir():
+        raise OSError(errno.EISDIR, "it is a folder")
+    if target.exists() and not os.access(target, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    system.temporary_file(target.parent).close()
 
 
 def check_writable(path: StrPath) -> None:
     """Raise now what a later write to `path` would raise, before hours are spent."""
     path = given_path(path)
     with file_errors("write", path):
-        if _is_stream(path):
-            return
-        target = Path(path).resolve()
-        if target.is_dir():
-            raise OSError(errno.EISDIR, "it is a folder")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, "it is read-only")
-        tempfile.TemporaryFile(dir=target.parent).close()
+        if not _is_stream(path):
+            _check_place(path)
+            system.check_not_in_use(Path(path).resolve())
 
 
 @contextmanager
 def atomic_path(path: StrPath) -> Iterator[Path]:
     """Yield a scratch path with the same name, which replaces `path` if the block succeeds."""
     path = given_path(path)
-    check_writable(path)
     with file_errors("write", path):
-        streamed = _is_stream(path)
+        if not (streamed := _is_stream(path)):
+            _check_place(path)
         target = Path(path).resolve()
         beside = None if streamed else target.parent
         with scratch_folder(beside) as folder:
-            scratch = Path(folder, Path(path).name)
+            is_device = streamed and not Path(path).suffix  # Windows has a NUL in every folder
+            scratch = Path(folder, "stream" if is_device else Path(path).name)
             scratch.touch()
             mode = (target if target.is_file() else scratch).stat().st_mode
             yield scratch

@@ -12,7 +12,6 @@ Under a name such as x.pkl the container is wrapped in a pickle, which `load` st
 import json
 import pickle
 import shutil
-import tempfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -28,11 +27,11 @@ from safetensors.numpy import save_file
 
 from wordvec.base import mapped
 from wordvec.base.arrays import Array, Arrays
+from wordvec.base.system import map_file, temporary_file
 from wordvec.errors import BadValue, WordvecError, file_errors
 from wordvec.io.atomic import atomic_path, check_writable, scratch_folder
 from wordvec.io.endings import PICKLE_ENDINGS
 from wordvec.io.kinds import MAPPED, VERSIONS
-from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import open_output, open_source, plain_name, unpacked_path
 
@@ -114,7 +113,7 @@ def _contiguous(array: Array, folder: Path) -> Array:
     if array.flags.c_contiguous or array.nbytes <= _SMALL_BYTES:
         return np.ascontiguousarray(array)
     rows = max(_SMALL_BYTES // array[0].nbytes, 1)
-    with tempfile.TemporaryFile(dir=folder) as file:
+    with temporary_file(folder) as file:
         for start in range(0, len(array), rows):
             file.write(np.ascontiguousarray(array[start : start + rows]).data)
         file.flush()

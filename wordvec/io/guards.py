@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -41,15 +42,16 @@ def is_output(path: str) -> bool:
 
 def _identity(path: str) -> object:
     """Equal for all the names of one file, whatever their links and letter case."""
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return os.path.realpath(path)
-    return status.st_dev, status.st_ino
+    with suppress(OSError):
+        status = os.fstat(0) if path == "/dev/stdin" else Path(path).stat()
+        if status.st_ino:  # some network drives number no files
+            return status.st_dev, status.st_ino
+    return os.path.normcase(os.path.realpath(path))
 
 
 def _is_text_in(folder: str, path: str) -> bool:
     """A folder is read whole, but for its hidden files and a native one that is the output."""
-    inner = Path(os.path.relpath(os.path.realpath(path), os.path.realpath(folder)))
-    skipped = any(part[0] == "." for part in inner.parts)  # outside, it starts with ..
-    return Path(path).is_file() and not skipped and inner.suffix != ".wordvec"
+    file, root = Path(os.path.realpath(path)), os.path.realpath(folder)
+    if not file.is_file() or not file.is_relative_to(root) or file.suffix == ".wordvec":
+        return False
+    return not any(part[0] == "." for part in file.relative_to(root).parts)

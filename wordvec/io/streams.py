@@ -1,6 +1,7 @@
 """Files as streams of bytes, through whatever compression they have."""
 
 import io
+import os
 import shutil
 import tempfile
 import zipfile
@@ -11,6 +12,7 @@ from typing import IO
 
 from xopen import xopen
 
+from wordvec.base import system
 from wordvec.errors import BadValue, file_errors
 from wordvec.io import archives
 from wordvec.io.atomic import atomic_path
@@ -71,12 +73,21 @@ def unpacked_path(path: StrPath) -> Iterator[StrPath]:
     if not is_packed:
         yield path
         return
+    with open_source(path) as source, temporary_copy(source) as copy:
+        yield copy
+
+
+@contextmanager
+def temporary_copy(source: Source, head: bytes = b"") -> Iterator[Path]:
+    """A closed file with `head` and the rest of `source`. A mapping of it outlives the block."""
     with ExitStack() as stack:
-        with open_source(path) as source, file_errors("write", tempfile.gettempdir()):
-            copy = stack.enter_context(tempfile.NamedTemporaryFile())
-            shutil.copyfileobj(source, copy)
-            copy.flush()
-        yield copy.name
+        with file_errors("write", tempfile.gettempdir()):
+            descriptor, name = tempfile.mkstemp()
+            stack.callback(system.remove, Path(name))
+            with os.fdopen(descriptor, "wb") as copy:
+                copy.write(head)
+                shutil.copyfileobj(source, copy)
+        yield Path(name)
 
 
 @contextmanager

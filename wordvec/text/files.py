@@ -13,6 +13,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
+from wordvec.base.system import temporary_file
 from wordvec.errors import BadValue, file_errors
 from wordvec.io import archives, container, guards, signatures
 from wordvec.io.compression import borrowed, compression_of, read_errors, stream_of, unpacked
@@ -197,7 +198,7 @@ def seekable(file: TextFile, folder: StrPath | None = None) -> Iterator[IO[bytes
                 stream = stack.enter_context(file.path.open("rb"))
         else:
             with file_errors("write", folder or tempfile.gettempdir()):
-                stream = stack.enter_context(tempfile.TemporaryFile(dir=folder))
+                stream = stack.enter_context(temporary_file(folder))
                 stream.writelines(raw_blocks(file))
                 stream.seek(0)
         yield stream

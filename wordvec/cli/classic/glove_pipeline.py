@@ -1,7 +1,6 @@
 """The flags and files that GloVe's four tools share."""
 
 import sys
-import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base import checks
+from wordvec.base import checks, system
 from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue, file_errors
 from wordvec.io.text import without_mark
@@ -51,7 +50,7 @@ class GloveFlags(dict[str, Any]):
         folder = Path(f"{self[flag]}_").parent
         if flag in self.given:
             with file_errors("write temporary files in", folder):
-                tempfile.TemporaryFile(dir=folder).close()
+                system.temporary_file(folder).close()
         return folder
 
 

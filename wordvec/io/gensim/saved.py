@@ -11,6 +11,7 @@ from typing import IO, Any
 import numpy as np
 
 from wordvec.base.arrays import Array
+from wordvec.base.system import map_file
 from wordvec.errors import BadValue, MissingFile
 from wordvec.io import container, signatures
 from wordvec.io.compression import BLOCK_BYTES, read_errors
@@ -24,7 +25,6 @@ from wordvec.io.gensim.unpickling import (
     text,
     unpickle,
 )
-from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import open_source
 

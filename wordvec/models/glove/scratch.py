@@ -1,7 +1,6 @@
 """Arrays that are kept in memory while a budget allows, and in temporary files past it.
 
-The files have no name. So no other run can meet them, and the system removes them however the
-process ends.
+No other run can meet the files, and the system removes them however the process ends.
 """
 
 import re
@@ -15,8 +14,8 @@ from numpy.typing import DTypeLike
 
 from wordvec.base import checks, machine
 from wordvec.base.arrays import Array
+from wordvec.base.system import map_file, temporary_file
 from wordvec.errors import BadValue, file_errors
-from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 
 DEFAULT_MEMORY = "2GB"
@@ -67,7 +66,7 @@ class Spool:
         else:
             with file_errors("write temporary files in", self._folder):
                 if self._file is None:
-                    self._file = tempfile.TemporaryFile(dir=self._folder, buffering=0)  # noqa: SIM115
+                    self._file = temporary_file(self._folder, buffering=0)
                     weakref.finalize(self, self._file.close)
                     _write(self._file, self._memory[: self.length])
                     self._memory = np.empty(0, self._memory.dtype)

@@ -1,7 +1,6 @@
 """The file of word ids, and the step that numbers its words by rank."""
 
 import errno
-import os
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -12,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
+from wordvec.base import system
 from wordvec.base.parallel import in_order
 from wordvec.errors import FileProblem, MissingFile, file_errors
-from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 
 LINE_END = 0xFFFFFFFF  # WV_LINE_END in csrc/base/ids.h
@@ -51,13 +50,13 @@ def without_empty_lines(pieces: Iterable[Ids]) -> Iterator[Ids]:
 
 
 class IdFile:
-    """Ids in a file that has no name, so that it vanishes with the process, however that ends."""
+    """Ids in a temporary file, which vanishes with the process, however that ends."""
 
     def __init__(self, folder: StrPath | None) -> None:
         self.folder = tempfile.gettempdir() if folder is None else given_path(folder)
         self.length = 0
         with self._errors():
-            self._file = tempfile.TemporaryFile(dir=self.folder, buffering=0)  # noqa: SIM115
+            self._file = system.temporary_file(self.folder, buffering=0)
 
     def __enter__(self) -> Self:
         return self
@@ -83,7 +82,7 @@ class IdFile:
         rest, offset = ids.view(np.uint8), 4 * position
         with self._errors():
             while len(rest):
-                written = os.pwrite(self._file.fileno(), rest.data, offset)
+                written = system.write_at(self._file, rest.data, offset)
                 rest, offset = rest[written:], offset + written
 
     def append(self, ids: Ids) -> None:
@@ -94,7 +93,7 @@ class IdFile:
         ids = np.empty(stop - start, np.uint32)
         with self._errors():
             for piece, position in zip(steps(ids), range(start, stop, STEP), strict=True):
-                os.preadv(self._file.fileno(), [piece.data], 4 * position)
+                system.read_at(self._file, piece.data, 4 * position)
         return ids
 
     def renumber(self, mapping: Ids, start: int, stop: int, workers: int) -> None:
@@ -118,7 +117,7 @@ class IdFile:
         """The ids, read-only. They outlive this object."""
         if self.length > _SMALL:
             with self._errors():
-                return map_file(self._file).view(np.uint32)
+                return system.map_file(self._file).view(np.uint32)
         ids = self.read(0, self.length)  # a process may have only so many mappings
         ids.flags.writeable = False
         return ids

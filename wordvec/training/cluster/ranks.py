@@ -7,6 +7,7 @@ ranks learn of a failure at the same point, and none is left waiting.
 
 import os
 import pickle
+import platform
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec import errors
-from wordvec.base import interrupts, machine
+from wordvec.base import interrupts, machine, system
 from wordvec.base.arrays import Array
 from wordvec.base.extras import require
 from wordvec.errors import BadType, BadValue, MissingExtra, TooLarge, WordvecError
@@ -154,8 +155,7 @@ class Cluster:
 
     def fair_cores(self) -> int:
         """This rank's part of its cores, which other ranks on the machine may have as well."""
-        cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-        place = os.uname().nodename, cores
+        place = platform.node(), system.allowed_cores()
         return max(machine.usable_cores() // self.gather(place).count(place), 1)
 
     def _items(self, items: Array, counts: Sizes, starts: Sizes) -> tuple[Array, Sizes]:

@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,11 +15,11 @@ from numpy.typing import DTypeLike, NDArray
 from wordvec.base import checks
 from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
-from wordvec.errors import BadType, BadValue, file_errors, warn
+from wordvec.errors import BadType, BadValue, warn
 from wordvec.io import signatures
 from wordvec.io.compression import read_errors, stream_of
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import Source, open_source
+from wordvec.io.streams import Source, open_source, temporary_copy
 from wordvec.io.text import decoded, not_text, without_mark
 from wordvec.text.files import TextFile, files_of, is_regular
 from wordvec.text.tables.reading import file_table, is_frame, open_table, sheet_rows
@@ -113,12 +111,8 @@ def read_vectors(
             return request.text(head, read, source.name, projector.find_labels(path))
         if kind not in {*own, *added, "zip"}:
             return read_whole(kind, Path(path), source.name)
-        # Compressed or piped. A mapping outlives the temporary file's name.
-        with file_errors("write", tempfile.gettempdir()), tempfile.NamedTemporaryFile() as copy:
-            copy.write(head)
-            shutil.copyfileobj(source, copy)
-            copy.flush()
-            return read_whole(kind_on_disk(copy.name) or kind, Path(copy.name), source.name)
+        with temporary_copy(source, head) as copy:  # it is compressed or piped
+            return read_whole(kind_on_disk(str(copy)) or kind, copy, source.name)
 
 
 def is_in_memory(source: object) -> bool:

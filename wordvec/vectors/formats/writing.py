@@ -18,7 +18,7 @@ from wordvec.base.keys import Key
 from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
-from wordvec.io.atomic import atomic_path, atomic_write
+from wordvec.io.atomic import atomic_path, atomic_write, check_writable
 from wordvec.io.endings import check_ending
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import open_output, plain_name
@@ -170,6 +170,7 @@ def write_projector(
             file.write(_lines(names))
         with open_output(new_vectors) as file:
             _write_rows(file, "tabs", names, vectors, progress)
+        check_writable(path)
         last.enter_context(interrupts.held())
         if labels.is_file():  # no reader may find the old keys beside the new numbers
             labels.resolve().unlink()

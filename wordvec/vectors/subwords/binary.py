@@ -28,10 +28,10 @@ from numpy.typing import DTypeLike, NDArray
 from wordvec._native import subwords as native
 from wordvec.base.keys import PackedStrings, pack
 from wordvec.base.rows import Matrix, Rows
+from wordvec.base.system import map_file
 from wordvec.errors import BadValue, file_errors
 from wordvec.io.container import damage_errors
 from wordvec.io.endings import check_ending
-from wordvec.io.mapping import map_file
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import open_output, open_source
 from wordvec.vectors.subwords.embeddings import Embeddings
