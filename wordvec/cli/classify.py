@@ -78,6 +78,7 @@ def command() -> None:
 @options.column
 @_label_options
 @options.phrases
+@options.stemmer
 @options.progress
 def train(
     sources: tuple[Path, ...], output: str, held_out: Path | None, cutoff: int | None, **given: Any
@@ -91,7 +92,7 @@ def train(
         check_native_ending(output, "end it in .bin or .ftz for fastText's format")
     else:
         given["tokens"] = given["tokens"] or "whitespace"
-        check_fits_fasttext(given["tokens"], given["phrases"], None)
+        check_fits_fasttext(given["tokens"], phrases=given["phrases"], stemmer=given["stemmer"])
     model = TextClassifier(**{name: value for name, value in given.items() if value is not None})
     model.fit(list(sources), held_out=held_out)
     if cutoff is not None or output.lower().endswith(".ftz"):

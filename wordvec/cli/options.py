@@ -30,6 +30,9 @@ phrases = click.option(
 stop_words = click.option(
     "--stop-words", metavar="FILE", help="Words to ignore: a UTF-8 file, or 'english'."
 )
+stemmer = click.option(
+    "--stemmer", metavar="LANGUAGE", help="Cut words to their stems, in a language such as english."
+)
 revision = click.option("--revision", help="A branch, tag or commit on the hub.  [default: main]")
 progress = click.option(
     "--progress/--no-progress",

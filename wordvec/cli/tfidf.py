@@ -49,6 +49,7 @@ def _frequency(name: str, default: str, meaning: str) -> Callable[[Any], Any]:
 @_frequency("--max-df", "1.0", "more")
 @click.option("--max-features", type=int, help="Keep only this many of the commonest terms.")
 @options.stop_words
+@options.stemmer
 @options.text("words")
 @options.workers
 @options.as_json

@@ -18,4 +18,5 @@ class TextEstimator(Estimator):
     column: Columns | None = None
     phrases: Any = None
     stop_words: Any = None
+    stemmer: str | None = None
     workers: int | None = None

@@ -13,11 +13,12 @@ from wordvec.base import checks, extras, machine
 from wordvec.base.keys import Key, plain_key
 from wordvec.base.locks import cached_property
 from wordvec.errors import BadType, BadValue, warn
-from wordvec.text.corpus.composing import lower_case, lowered
+from wordvec.text.corpus.composing import lower_case, lowered, without_words
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.options import TextOptions
 from wordvec.text.phrases import FrozenPhrases
 from wordvec.text.reading import Source
+from wordvec.text.stems import checked_stemmer, stemmed, stems
 from wordvec.text.tables.reading import is_matrix
 from wordvec.text.tokens import Tokens, tokenizer
 
@@ -42,10 +43,16 @@ class Rule:
     longest: int
     stop_words: frozenset[Key]
     phrases: FrozenPhrases | None = None
+    stemmer: str | None = None
 
     @classmethod
     def checked(
-        cls, tokens: Tokens, ngram_range: Any, stop_words: Any, phrases: FrozenPhrases | None = None
+        cls,
+        tokens: Tokens,
+        ngram_range: Any,
+        stop_words: Any,
+        phrases: FrozenPhrases | None = None,
+        stemmer: str | None = None,
     ) -> Self:
         tokenizer(tokens)
         if not isinstance(ngram_range, tuple | list) or len(ngram_range) != 2:
@@ -53,7 +60,7 @@ class Rule:
         shortest = checks.integer("the start of ngram_range", ngram_range[0], 1, MAX_NGRAM)
         longest = checks.integer("the end of ngram_range", ngram_range[1], shortest, MAX_NGRAM)
         stopped = map(str if longest > 1 else plain_key, _stop_words(stop_words))
-        return cls(tokens, shortest, longest, frozenset(stopped), phrases)
+        return cls(tokens, shortest, longest, frozenset(stopped), phrases, checked_stemmer(stemmer))
 
     @cached_property
     def _stop_words_in_text(self) -> frozenset[Key]:
@@ -76,11 +83,15 @@ class Rule:
         kind = type(document).__name__
         raise BadType(f"a document must be a string or a list of tokens, not {kind}")
 
+    def stems(self, words: list[Any]) -> list[Any]:
+        """The words as terms spell them."""
+        return stems(self.stemmer, words) if self.stemmer else words
+
     def terms(self, tokens: list[Any], from_text: bool) -> list[Key]:
         """The terms of one short document, as `Terms.names` would spell them."""
         words = map(str if self.longest > 1 else plain_key, tokens)
         stopped = self.stopped(from_text)
-        kept: list[Any] = [word for word in words if word not in stopped]
+        kept = self.stems([word for word in words if word not in stopped])
         if self.longest == 1:
             return kept
         sizes = range(self.shortest, self.longest + 1)
@@ -139,6 +150,7 @@ class Text:
     """A source, read once. `keys` are its distinct words, sorted.
 
     With `keep_case` they are still as `tokens` spells them, but `corpus` may have more spellings.
+    With a stemmer they are stems, and `corpus` has no stop words.
     """
 
     def __init__(
@@ -152,11 +164,18 @@ class Text:
         _check_is_text(source)
         self.rule, self.workers = rule, machine.worker_count(workers)
         self.corpus = options.documents(source, workers=self.workers, keep_case=keep_case)
-        self.ids: NDArray[np.uint32] = self.corpus.encoded.ids
         self.keys, self.places = _sorted_words(self.corpus, as_text=rule.longest > 1)  # by id
         self._stopped = np.zeros(len(self.places), bool)  # by id
         if stop_words := rule.stopped(self.corpus.from_text):
             self._stopped[:] = np.array([key in stop_words for key in self.keys])[self.places]
+        self._unstemmed = self.keys
+        if rule.stemmer:  # after the stop words, or "will" would take "willing" with it
+            kept = without_words(self.corpus.encoded, self._stopped, self.workers)
+            read, self.corpus = self.corpus, Corpus.of(stemmed(kept, rule.stemmer, self.workers))
+            self.corpus.from_text = read.from_text
+            self.keys, self.places = _sorted_words(self.corpus, as_text=rule.longest > 1)
+            self._stopped = np.zeros(len(self.places), bool)
+        self.ids: NDArray[np.uint32] = self.corpus.encoded.ids
         self.starts = self.corpus.encoded.line_starts()
 
     def __len__(self) -> int:
@@ -190,23 +209,26 @@ class Text:
         """
         if not (wanted := set(words)) or not self.corpus.from_text:
             return
-        present, split = set(self.keys), tokenizer(self.rule.tokens)
+        present, split = set(self._unstemmed), tokenizer(self.rule.tokens)
+        stemmer = self.rule.stemmer if option == "vocabulary" else None
+        spelt = self.rule.stems if stemmer else list
         missed = sorted(
             word
-            for word in wanted - present
+            for word in wanted.difference(self.keys if stemmer else present)
             if isinstance(word, str)
             and present.issuperset(parts := split(word))
-            and not wanted.issuperset(parts)
+            and not wanted.issuperset(spelt(parts))
         )
         if not missed:
             return
         cure = "raise ngram_range, " if option == "vocabulary" and " " in missed[0] else ""
+        rule = f"tokens={self.rule.tokens!r}" + (f" with stemmer={stemmer!r}" if stemmer else "")
         problem = BadValue(
             f"{len(missed):,} of the words in {option} can never match, because "
-            f"tokens={self.rule.tokens!r} reads {missed[0]!r} as {split(missed[0])}",
+            f"{rule} reads {missed[0]!r} as {spelt(split(missed[0]))}",
             f"{cure}write them as they are split, or choose other tokens",
         )
-        if option == "vocabulary" and self.rule.tokens != "sklearn":
+        if option == "vocabulary" and (stemmer or self.rule.tokens != "sklearn"):
             raise problem
         warn(str(problem))
 

@@ -35,7 +35,7 @@ class TermEstimator(TextEstimator, Storable):
             if not afresh:
                 self._frozen = self.phrases, frozen
         ngram_range = getattr(self, "ngram_range", (1, 1))
-        return Rule.checked(self.tokens, ngram_range, self.stop_words, frozen)
+        return Rule.checked(self.tokens, ngram_range, self.stop_words, frozen, self.stemmer)
 
     def _rule_in_use(self) -> Rule:
         return learnt.tally.rule if (learnt := self._learnt) else self._rule()

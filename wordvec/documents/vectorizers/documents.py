@@ -45,7 +45,8 @@ class DocumentVectors(TermEstimator):
     Where `tokens` lower-cases text, a word is looked up as it was written, and then in lower case.
     Tokens that are given in lists are taken as they are. Vectors with subwords compose a vector for
     any word. Otherwise unknown words are skipped, with a warning if they are over half of the text,
-    and a document with no known word gives zeros.
+    and a document with no known word gives zeros. With a `stemmer`, only stems are looked up, so
+    the vectors must be of stems, as those that `fit` trains are.
 
     Parameters
     ----------
@@ -286,6 +287,8 @@ class DocumentVectors(TermEstimator):
 
 def keeps_case(rule: Rule) -> bool:
     """Whether words are looked up as written. Phrases of lower-case text join only such text."""
+    if rule.stemmer:
+        return False
     if (phrases := rule.phrases) is None:
         return True
     if phrases not in _cased:

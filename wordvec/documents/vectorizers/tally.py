@@ -76,6 +76,7 @@ class Tally:
             "tokens": stored_name(self.rule.tokens),
             "ngram_range": [self.rule.shortest, self.rule.longest],
             "stop_words": sort_keys(self.rule.stop_words),
+            "stemmer": self.rule.stemmer,
             "documents": self.documents,
             "length": self.length,
         }
@@ -87,8 +88,8 @@ class Tally:
     def restore(cls, info: Info, stored: Entries, phrases: FrozenPhrases | None) -> Self:
         """The inverse of `state`."""
         info, arrays = info["tally"], [stored[name] for name in ARRAYS]
-        tokens = restored_name(info["tokens"])
-        rule = Rule.checked(tokens, info["ngram_range"], info["stop_words"], phrases)
+        tokens, stemmer = restored_name(info["tokens"]), info.get("stemmer")
+        rule = Rule.checked(tokens, info["ngram_range"], info["stop_words"], phrases, stemmer)
         words, grams = (
             unpack_keys(*PackedStrings.from_arrays(stored, "word")),
             arrays[0].astype(np.int32),

@@ -209,7 +209,8 @@ class Tfidf(Vectorizer):
 
 def _is_given_token(chain: TallyChain, token: Key) -> bool:
     """Whether this is a word of the fit that its rule would not have made."""
-    is_word = any(token in level.tally.terms.numbers for level in chain.levels)
+    [stem] = chain.tally.rule.stems([token])
+    is_word = any(stem in level.tally.terms.numbers for level in chain.levels)
     return is_word and chain.tally.rule.split(str(token)) != [token]
 
 

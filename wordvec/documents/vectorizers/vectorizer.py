@@ -121,8 +121,8 @@ class Vectorizer(TermEstimator):
             )
         if chain and (rule != chain.tally.rule or not self._has_vocabulary_of(chain)):
             raise BadValue(
-                "tokens, phrases, ngram_range, stop_words or vocabulary changed since the last "
-                "fit; change it back, or start again with fit()"
+                "tokens, phrases, ngram_range, stop_words, stemmer or vocabulary changed since "
+                "the last fit; change it back, or start again with fit()"
             )
         return chain
 
@@ -291,6 +291,9 @@ class BagOfWords(Vectorizer):
     stop_words : list of str or "english", default None
         Tokens to leave out, before n-grams are formed. "english" is scikit-learn's list, and needs
         the `sklearn` extra.
+    stemmer : str, default None
+        A language of Snowball's, such as "english": the words that `stop_words` leaves are cut to
+        their stems. Needs the `stem` extra.
     workers : int, default None
         The number of threads, which never changes the result. None means every usable core.
     ngram_range : (int, int), default (1, 1)

@@ -100,7 +100,7 @@ class TextClassifier(TextEstimator, Storable):
     tokens : str or callable, optional
         As for `Corpus`. By default "words", but "whitespace" if the labels stand in a text that
         has spaces.
-    encoding, errors, column, phrases, stop_words, workers
+    encoding, errors, column, phrases, stop_words, stemmer, workers
         As for `Tfidf`.
 
     Examples
@@ -208,13 +208,16 @@ class TextClassifier(TextEstimator, Storable):
         is_marked = y is None and self.label_column is None
         if trained:
             tokens, phrases = trained.options.tokens, trained.options.phrases
-            stop_words = trained.stop_words
+            stop_words, stemmer = trained.stop_words, trained.stemmer
         else:
             tokens, phrases = self.tokens or ("whitespace" if is_marked else "words"), self.phrases
-            stop_words = frozenset(Rule.checked(tokens, (1, 1), self.stop_words).stop_words)
+            rule = Rule.checked(tokens, (1, 1), self.stop_words, stemmer=self.stemmer)
+            stop_words, stemmer = rule.stop_words, rule.stemmer
         options = TextOptions(tokens, self.encoding, self.errors, self.column, phrases)
         workers, chooses = machine.worker_count(self.workers), not self.tokens
-        return ExampleReader(options, stop_words, labels, self.label_column, workers, chooses)
+        return ExampleReader(
+            options, stop_words, stemmer, labels, self.label_column, workers, chooses
+        )
 
     def _start(
         self, reader: ExampleReader, given: LabelledText, settings: ClassifierSettings
@@ -233,9 +236,8 @@ class TextClassifier(TextEstimator, Storable):
         )
         if classes.form == "lists" and loss != "ova":
             classes = replace(classes, form="single")
-        return TrainedClassifier(
-            model, classes, given.options, reader.stop_words, settings.seed, given.is_marked
-        )
+        words = given.options, reader.stop_words, reader.stemmer
+        return TrainedClassifier(model, classes, *words, settings.seed, given.is_marked)
 
     def fit(self, source: Source, y: Targets = None, *, held_out: Source = None) -> Self:
         """Train afresh.
@@ -431,8 +433,8 @@ class TextClassifier(TextEstimator, Storable):
     def save(self, path: StrPath) -> None:
         """Write the model to `path` atomically: in fastText's format if it ends in .bin or .ftz.
 
-        That format is refused unless `tokens` is "whitespace", with no phrases or stop words. Any
-        other name gives a native file, which also keeps the parameters.
+        That format is refused unless `tokens` is "whitespace", with no phrases, stop words or
+        stemmer. Any other name gives a native file, which also keeps the parameters.
         """
         if not is_fasttext_name(path):
             return super().save(path)

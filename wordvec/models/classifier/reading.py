@@ -7,7 +7,6 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordvec.base.keys import Key
 from wordvec.errors import BadType, BadValue, warn
@@ -16,13 +15,14 @@ from wordvec.models.classifier.examples import Examples, are_labels
 from wordvec.models.classifier.labels import LabelReader, Labels, Targets
 from wordvec.models.classifier.model import LABEL_PREFIX, PREFIX
 from wordvec.models.classifier.settings import ClassifierSettings
+from wordvec.text.corpus.composing import without_words
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.corpus.encoded import EncodedText
-from wordvec.text.corpus.idfile import steps
 from wordvec.text.files import whole_words
 from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
 from wordvec.text.sources.items import Document, Items
+from wordvec.text.stems import stemmed
 from wordvec.text.tables.reading import Columns, columns_in, is_matrix
 from wordvec.text.unspaced import check_segmented, is_unsegmented
 from wordvec.vectors.subwords.hashing import spell
@@ -48,6 +48,7 @@ class ExampleReader:
 
     options: TextOptions
     stop_words: frozenset[Key]
+    stemmer: str | None
     labels: LabelReader
     label_column: Columns | None
     workers: int
@@ -58,7 +59,9 @@ class ExampleReader:
         text = (corpus := self._documents(self.options, source)).encoded
         if self.needs_spaces:
             check_segmented(corpus, self.options.tokens)
-        return self._without(text, text.lookup(self.stop_words) >= 0) if self.stop_words else text
+        if self.stop_words:
+            text = without_words(text, text.lookup(self.stop_words) >= 0, self.workers)
+        return stemmed(text, self.stemmer, self.workers) if self.stemmer else text
 
     def text_again(self, documents: Iterable[Document]) -> EncodedText:
         """Of documents that have been taken out of their source, and so are no table's rows."""
@@ -115,11 +118,6 @@ class ExampleReader:
         long_words = options.tokens == "whitespace"
         return options.documents(source, workers=self.workers, long_words=long_words)
 
-    def _without(self, text: EncodedText, is_dropped: NDArray[np.bool_]) -> EncodedText:
-        is_kept = np.append(~is_dropped, True)  # the last is for line ends
-        pieces = (ids[is_kept.take(ids, mode="clip")] for ids in steps(text.ids))
-        return text.reencoded(pieces, lambda: text.words, None, self.workers)
-
     def _paired(self, text: EncodedText, labels: Labels, cure: str) -> LabelledText:
         counted = None if labels.classes.form == "single" else labels.is_given
         examples = Examples(text, list(labels.classes.values), labels.lines, labels.labels, counted)
@@ -159,7 +157,8 @@ class ExampleReader:
     @property
     def _keeps_words(self) -> bool:
         """Whether a text's words are just what stands between its spaces."""
-        return self.options.tokens == "whitespace" and not (self.options.phrases or self.stop_words)
+        changes_words = self.options.phrases or self.stop_words or self.stemmer
+        return self.options.tokens == "whitespace" and not changes_words
 
     def _split_at_spaces(self, source: Source) -> Corpus:
         plain = replace(self.options, tokens="whitespace", phrases=None)
@@ -167,9 +166,7 @@ class ExampleReader:
 
     def _unmarked(self, corpus: Corpus) -> Corpus:
         is_label = are_labels(corpus.encoded.words, PREFIX, self.labels.known.values)
-        if not is_label.any():
-            return corpus
-        words = Corpus.of(self._without(corpus.encoded, is_label))
+        words = Corpus.of(without_words(corpus.encoded, is_label, self.workers))
         words.from_text = corpus.from_text
         return words
 

@@ -28,6 +28,7 @@ from wordvec.models.classifier.reading import LabelledText
 from wordvec.models.classifier.settings import ClassifierSettings
 from wordvec.models.classifier.texts import Texts
 from wordvec.text.options import TextOptions
+from wordvec.text.stems import checked_stemmer
 from wordvec.text.terms import sort_keys
 from wordvec.training.driver import Outcome
 from wordvec.training.history import Epoch, entry_of
@@ -57,6 +58,7 @@ class TrainedClassifier:
     classes: Classes
     options: TextOptions = field(default_factory=TextOptions)
     stop_words: frozenset[Key] = frozenset()
+    stemmer: str | None = None
     seed: int = 1
     is_marked: bool = False  # whether it was trained on texts in which their labels stood
     history: list[Epoch] = field(default_factory=list)
@@ -68,7 +70,8 @@ class TrainedClassifier:
 
     def to_fasttext(self) -> ModelFile:
         """The model in fastText's format, unless it would then give other answers."""
-        check_fits_fasttext(self.options.tokens, self.options.phrases, self.stop_words)
+        text = {"phrases": self.options.phrases, "stop_words": self.stop_words}
+        check_fits_fasttext(self.options.tokens, **text, stemmer=self.stemmer)
         file, classes = self.model.file(), self.classes
         if classes.form != "matrix":  # a class that is too rare for the model is never predicted
             classes = replace(classes, values={name: classes.values[name] for name in file.labels})
@@ -93,6 +96,7 @@ class TrainedClassifier:
         info |= {"form": self.classes.form, "separator": self.classes.separator, "seed": self.seed}
         return info | {
             "stop_words": sort_keys(self.stop_words),
+            "stemmer": self.stemmer,
             "is_marked": self.is_marked,
         }, arrays | text_arrays
 
@@ -114,6 +118,7 @@ class TrainedClassifier:
             ),
             TextOptions.restore(info["text"], arrays),
             frozenset(info["stop_words"]),
+            checked_stemmer(info.get("stemmer")),
             info.get("seed", info["params"].get("seed", 1)),
             info.get("is_marked", False),
             [Epoch(**entry) for entry in info["history"]],
@@ -206,11 +211,13 @@ class TrainedClassifier:
         return [values[name] for name in names], meter, is_right
 
 
-def check_fits_fasttext(tokens: object, phrases: object, stop_words: object) -> None:
-    if tokens != "whitespace" or phrases or stop_words:
-        what = "phrases" if phrases else "stop words" if stop_words else f"tokens={tokens!r}"
+def check_fits_fasttext(tokens: object, **others: object) -> None:
+    """Refuse other tokens than fastText's, and those of the `others` that are set."""
+    if lost := [name for name, value in others.items() if value]:
+        raise BadValue(f"fastText's format cannot keep {' or '.join(lost)}", "save as .wordvec")
+    if tokens != "whitespace":
         raise BadValue(
-            f"fastText's format only splits text at white space, and cannot keep {what}",
+            f"fastText's format only splits text at white space, and cannot keep tokens={tokens!r}",
             "save as .wordvec, or train with tokens='whitespace' on text that you have prepared",
         )
 

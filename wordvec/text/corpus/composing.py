@@ -1,14 +1,13 @@
 """One spelling for each word, found among the distinct words rather than in the text."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.base.keys import PackedStrings, pack_keys, unpack_keys
+from wordvec.base.keys import Key, PackedStrings, pack_keys, unpack_keys
 from wordvec.io.paths import StrPath
 from wordvec.text.corpus.encoded import EncodedText
 from wordvec.text.corpus.idfile import Ids, steps
@@ -21,7 +20,7 @@ def composed(encoded: EncodedText, folder: StrPath | None, workers: int) -> Enco
     words = encoded.words
     highest = np.maximum.reduceat(words.data, words.offsets[:-1])
     suspects = np.flatnonzero(highest >= _FIRST_COMBINING_BYTE)
-    return _respelt(encoded, suspects, partial(normalize, "NFC"), folder, workers)
+    return respelt(encoded, _each(lambda word: normalize("NFC", word)), workers, folder, suspects)
 
 
 def lower_case(word: str) -> str:
@@ -31,20 +30,25 @@ def lower_case(word: str) -> str:
 
 def lowered(encoded: EncodedText, workers: int) -> EncodedText:
     """The corpus with every word in `lower_case`."""
-    return _respelt(encoded, np.arange(len(encoded.counts)), lower_case, None, workers)
+    return respelt(encoded, _each(lower_case), workers)
 
 
-def _respelt(
+def _each(respell: Callable[[str], str]) -> Callable[[list[Key]], list[Key]]:
+    return lambda keys: [respell(key) if isinstance(key, str) else key for key in keys]
+
+
+def respelt(
     encoded: EncodedText,
-    suspects: NDArray[np.intp],
-    respell: Callable[[str], str],
-    folder: StrPath | None,
+    respell: Callable[[list[Key]], list[Key]],
     workers: int,
+    folder: StrPath | None = None,
+    suspects: NDArray[np.intp] | None = None,
 ) -> EncodedText:
+    """The corpus with other spellings of its words, or only of the ids `suspects`."""
     words = encoded.words
+    suspects = np.arange(words.total) if suspects is None else suspects
     written = unpack_keys(*words.take(suspects))
-    normal = [respell(key) if isinstance(key, str) else key for key in written]
-    if normal == written:
+    if (normal := respell(written)) == written:
         return encoded
     table = native.Encoder(False)
     mapping = table.intern(*words)
@@ -56,3 +60,12 @@ def _respelt(
             yield ids
 
     return encoded.reencoded(pieces(), lambda: PackedStrings(*table.words()), folder, workers)
+
+
+def without_words(encoded: EncodedText, is_dropped: NDArray[np.bool_], workers: int) -> EncodedText:
+    """The corpus without the words whose ids are marked."""
+    if not is_dropped.any():
+        return encoded
+    is_kept = np.append(~is_dropped, True)  # the last is for line ends
+    pieces = (ids[is_kept.take(ids, mode="clip")] for ids in steps(encoded.ids))
+    return encoded.reencoded(pieces, lambda: encoded.words, None, workers)
