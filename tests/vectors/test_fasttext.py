@@ -90,6 +90,15 @@ def test_a_part_can_be_loaded(wv, path):
     assert KeyedVectors.load(path, dtype="float16", words=["city"]).vectors.dtype == np.float16
 
 
+@pytest.mark.parametrize("wv", [KeyedVectors(2), FastTextKeyedVectors(2, 2, 3, 7)])
+def test_a_part_is_chosen_by_ids_of_either_type(wv, tmp_path):
+    wv.add_vectors(["7", 8, "cat"], [[1, 2], [3, 4], [5, 6]])
+    wv.save(tmp_path / "ids.wordvec")
+    chosen = KeyedVectors.load(tmp_path / "ids.wordvec", words=[7, "8"])
+    assert chosen.index_to_key == ["7", 8]
+    np.testing.assert_allclose(chosen.vectors, [[1, 2], [3, 4]], atol=1e-5)
+
+
 def test_an_edit_changes_only_its_own_word(wv):
     before, unknown = np.array(wv.vectors), wv["zzzqqq"]
     wv[["city", "brand-new"]] = np.ones((2, 10))

@@ -101,7 +101,7 @@ def _selected_rows(
         if words is None:
             keys = vocabulary.first(stop)
         else:
-            found = (vocabulary.row(str(w) if vocabulary.row(w) is None else w) for w in words)
+            found = map(vocabulary.match, words)
             rows = sorted({row for row in found if row is not None and row < stop})
             keys = [vocabulary[row] for row in rows]
         matrix, vocabulary = (

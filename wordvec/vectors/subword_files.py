@@ -118,8 +118,8 @@ def selected(
         check_dtype(kind, "give words= (--words), or convert them to .vec first")
         return vocabulary, storage
     wanted = list(set(key_list("words", words)))
-    found = list(map(vocabulary.row, wanted))
-    rows = sorted(row for row in found if row is not None)
+    found = list(map(vocabulary.match, wanted))
+    rows = sorted({row for row in found if row is not None})
     unknown = compress(wanted, (row is None for row in found))
     composed = sorted(key for key in unknown if isinstance(key, str) and storage.can_compose)
     vectors = storage.embeddings.compose(storage.spelled(composed), [-1] * len(composed))
