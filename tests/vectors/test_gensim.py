@@ -140,6 +140,18 @@ def test_to_and_from_gensim(wv):
     assert KeyedVectors.from_gensim(reserved).index_to_key == ["only"]
 
 
+def test_attributes_go_to_gensim_and_back_and_follow_a_renamed_key(wv):
+    wv.set_vecattr("w1", "tag", "noun")
+    wv.set_vecattr("w2", "weight", 0.5)
+    renamed = wv.vectors_for_all(wv.index_to_key, copy_vecattrs=True)
+    renamed.index_to_key = [key.upper() for key in wv.index_to_key]
+    assert (renamed.get_vecattr("W1", "tag"), renamed.get_vecattr("W2", "weight")) == ("noun", 0.5)
+    theirs = wv.to_gensim()
+    for copy in (theirs, KeyedVectors.from_gensim(theirs)):
+        assert (copy.get_vecattr("w1", "tag"), copy.get_vecattr("w2", "weight")) == ("noun", 0.5)
+        assert copy.get_vecattr("w1", "weight") == 0
+
+
 def test_what_gensim_saves_of_the_vectors_loads_again(wv, tmp_path):
     wv.to_gensim().save(str(tmp_path / "model.kv"))
     assert np.array_equal(KeyedVectors.load(tmp_path / "model.kv").vectors, wv.vectors)

@@ -1,11 +1,9 @@
 """The keys' counts, and what else a user notes of each key, by gensim's names."""
 
 from collections.abc import Mapping
-from numbers import Number
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks
@@ -57,12 +55,7 @@ def set_vecattr(wv: Keyed, /, key: Key, attr: str, val: Any) -> None:
 
 def expandos(wv: Keyed, /) -> Mapping[str, NDArray[Any]]:
     """Each attribute as an array by row. They are read-only; change them by `set_vecattr`."""
-    keys = wv.vocabulary.keys
-    columns = {"count": wv.vocabulary.counts_or_ranks()[:]}
-    for name, values in wv.vocabulary.attributes.items():
-        column = np.fromiter((values.get(key, 0) for key in keys), object, len(keys))
-        are_numbers = all(isinstance(value, Number | np.bool_) for value in values.values())
-        columns[name] = np.array(column.tolist()) if are_numbers else column
+    columns = wv.vocabulary.columns()
     for column in columns.values():
         column.setflags(write=False)
     return MappingProxyType(columns)

@@ -13,6 +13,8 @@ from wordvec.errors import BadType, BadValue
 from wordvec.io import container, storable
 from wordvec.io.atomic import again_if_replaced
 from wordvec.io.endings import check_native_ending
+from wordvec.io.gensim.saved import SavedObject
+from wordvec.io.gensim.vectors import SavedVectors
 from wordvec.io.guards import check_outputs
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import Storable
@@ -208,7 +210,7 @@ def to_gensim(wv: Keyed, /) -> Any:
     with wv.vocabulary.lock:
         theirs.index_to_key, vectors, counts = _snapshot(wv)
         theirs.key_to_index, theirs.next_index = dict(wv.vocabulary.index), len(counts)
-    theirs.vectors, theirs.expandos["count"] = np.array(vectors, order="C"), np.array(counts)
+        theirs.vectors, theirs.expandos = np.array(vectors, order="C"), wv.vocabulary.columns()
     return theirs
 
 
@@ -225,4 +227,6 @@ def from_gensim(vectors: Any) -> Parts:
     if counts is not None:
         counts = np.pad(counts.astype(np.int64), (0, len(theirs.vectors)))[rows]
     keys = [plain_key(theirs.index_to_key[row]) for row in rows]
-    return Vocabulary(keys, counts), DenseStorage.of(np.asarray(theirs.vectors)[rows])
+    vocabulary, noted = Vocabulary(keys, counts), SavedObject(vars(theirs), "gensim's vectors")
+    vocabulary.attributes = SavedVectors(noted).attributes()
+    return vocabulary, DenseStorage.of(np.asarray(theirs.vectors)[rows])

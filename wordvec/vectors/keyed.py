@@ -412,7 +412,7 @@ class KeyedVectors(Storable):
         Parameters
         ----------
         vectors : gensim's KeyedVectors, or a model
-            What to copy, with its counts.
+            What to copy, with its counts and the keys' attributes.
         """
         return cls.from_parts(*files.from_gensim(vectors))
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from itertools import repeat
-from numbers import Integral
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,12 @@ class Vocabulary:
         listed = list(keys)
         with self.lock, self._filling:
             counts = self._counts if len(listed) == len(self) else None
+            if self.attributes and len(listed) == len(self):  # they stay with their rows
+                names = dict(zip(self.keys, listed, strict=True))
+                self.attributes = {
+                    name: {names[key]: values[key] for key in values if key in names}
+                    for name, values in self.attributes.items()
+                }
             self.edition, self.version = self.edition + 1, self.version + 1
             vars(self).update(_keys=listed, _counts=counts, _index=None, _has_integers=None)
 
@@ -109,6 +115,15 @@ class Vocabulary:
     def counts_or_ranks(self) -> Counts:
         """Where no counts were stored, each key's rank from the end stands in, as in gensim."""
         return np.arange(len(self), 0, -1) if (counts := self.counts) is None else counts
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """The counts and each attribute as a new array by row, as gensim's `expandos` has them."""
+        columns: dict[str, NDArray[Any]] = {"count": self.counts_or_ranks().copy()}
+        for name, values in self.attributes.items():
+            column = np.fromiter((values.get(key, 0) for key in self.keys), object, len(self))
+            are_numbers = all(isinstance(value, Number | np.bool_) for value in values.values())
+            columns[name] = np.array(column.tolist()) if are_numbers else column
+        return columns
 
     def first(self, count: int) -> list[Key]:
         keys = self._keys
