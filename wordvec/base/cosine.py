@@ -27,9 +27,9 @@ def widened(values: ArrayLike) -> Floats:
     return array if array.dtype in (np.float32, np.float64) else array.astype(np.float32)
 
 
-def row_blocks(rows: int, width: int) -> Iterator[slice]:
-    """Slices that cover `rows` rows, each of at most BLOCK_CELLS cells."""
-    step = max(1, BLOCK_CELLS // max(1, width))
+def row_blocks(rows: int, width: int, cells: int | None = None) -> Iterator[slice]:
+    """Slices that cover `rows` rows, each of at most `cells` cells: by default, BLOCK_CELLS."""
+    step = max(1, (cells or BLOCK_CELLS) // max(1, width))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 

@@ -118,6 +118,12 @@ class Rows:
         """Call after writing to the rows."""
         self.version += 1
 
+    def current_version(self) -> int:
+        """`version`, which during training grows with each call, as the rows may have changed."""
+        if self.training.locked():
+            self.changed()
+        return self.version
+
     def _move(self, capacity: int, *, padded: bool) -> None:
         mapped.verify(old := self.view)
         if padded:

@@ -1,14 +1,15 @@
-"""Adding keys, and replacing and reordering vectors: whole or not at all."""
+"""Editing keys, their vectors, their order and their attributes: whole or not at all."""
 
 from collections.abc import Mapping, Sized
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from wordvec.base import checks, interrupts
 from wordvec.base.keys import Key, is_key, key_list, plain_key
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, UnknownKey
 from wordvec.io.paths import StrPath
 from wordvec.vectors import files
 from wordvec.vectors.formats.precision import converted
@@ -39,8 +40,6 @@ def add_vectors(
 ) -> None:
     """Add keys with their vectors. A known key keeps its vector, unless `replace`.
 
-    `extras` may give the keys' counts, as {"count": [...]}.
-
     Parameters
     ----------
     keys : list of str or int
@@ -48,7 +47,7 @@ def add_vectors(
     weights : array of shape (keys, vector_size)
         Their vectors.
     extras : dict, optional
-        Their counts.
+        Their counts, as {"count": [...]}, and any other attributes.
     replace : bool, default False
         Overwrite the vectors of known keys.
     """
@@ -100,8 +99,6 @@ def add_vector(wv: Keyed, /, key: Key, vector: ArrayLike) -> int:
 
     Parameters
     ----------
-    key : str or int
-        The key.
     vector : array of shape (vector_size,)
         Its vector.
     """
@@ -142,10 +139,6 @@ def intersect_word2vec_format(
         Their `vectors_lockf`: 0 freezes them, and 1 lets training change them.
     binary : bool, default False
         Ignored, since the format is told from the content.
-    encoding : str, default "utf8"
-        The encoding of the keys.
-    unicode_errors : str, optional
-        What to do with keys that do not decode, as in `open`.
     """
     checks.choice("lockf", lockf, (0, 1))
     locks = (~locked(wv, "vectors_lockf", len(wv.vocabulary))).astype(np.float32)
@@ -162,3 +155,46 @@ def intersect_word2vec_format(
     with interrupts.held():
         wv.add_vectors([wv.vocabulary[row] for row in shared], storage.view, replace=True)
         wv.vectors_lockf = locks
+
+
+def get_vecattr(wv: Keyed, /, key: Key, attr: str) -> Any:
+    """A key's "count", or an attribute that `set_vecattr` gave it.
+
+    Where no counts were stored, a key's count is its rank from the end, as in gensim.
+
+    Parameters
+    ----------
+    attr : str
+        The attribute's name. It is 0 for a key that was not given it, if another key was.
+    """
+    row, vocabulary = row_of(wv, key), wv.vocabulary
+    if attr == "count":
+        return len(vocabulary) - row if vocabulary.counts is None else int(vocabulary.counts[row])
+    if attr not in vocabulary.attributes:
+        raise UnknownKey(f"no key has the attribute {attr!r}", "set it with set_vecattr")
+    return vocabulary.attributes[attr].get(vocabulary[row], 0)
+
+
+def set_vecattr(wv: Keyed, /, key: Key, attr: str, val: Any) -> None:
+    """Set a key's "count", or any other attribute.
+
+    Parameters
+    ----------
+    attr : str
+        The attribute's name.
+    val : object
+        Its value. A count is a whole number.
+    """
+    row = row_of(wv, key)
+    if attr == "count":
+        wv.vocabulary.set_counts(row, checks.integer("a count", val, 0, 2**63 - 1))
+    else:
+        wv.vocabulary.attributes.setdefault(attr, {})[wv.vocabulary[row]] = val
+
+
+def expandos(wv: Keyed, /) -> Mapping[str, NDArray[Any]]:
+    """Each attribute as an array by row. They are read-only; change them by `set_vecattr`."""
+    columns = wv.vocabulary.columns()
+    for column in columns.values():
+        column.setflags(write=False)
+    return MappingProxyType(columns)

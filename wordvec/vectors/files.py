@@ -145,8 +145,6 @@ def save(
         format is native.
     dtype : {"float16", "float32", "float64"}, optional
         The numbers of a native file. By default, those of the vectors.
-    progress : bool, default False
-        Show a progress bar.
     separately, sep_limit, ignore, pickle_protocol
         Ignored; for gensim.
     """

@@ -18,11 +18,9 @@ def locked(wv: object, name: str, rows: int) -> NDArray[np.bool_]:
             f"{name} may hold only 0, which freezes a row, and 1, which lets it learn",
             "to slow learning down, lower alpha",
         )
-    return (
-        np.full(rows, not locks[0])
-        if len(locks) == 1
-        else np.pad(locks == 0, (0, rows - len(locks)))
-    )
+    if len(locks) == 1:
+        return np.full(rows, not locks[0])
+    return np.pad(locks == 0, (0, rows - len(locks)))
 
 
 def has_locks(wv: object, *names: str) -> bool:

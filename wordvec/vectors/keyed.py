@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from wordvec.base import checks, cosine
 from wordvec.base.cosine import Floats
+from wordvec.base.docstrings import method_parameters_from
 from wordvec.base.keys import Key, is_key, key_list, plain_key
 from wordvec.base.locks import cached_property
 from wordvec.io.paths import StrPath
 from wordvec.io.storable import Entries, Info, State, Storable
 from wordvec.text.tables.table import Frame
-from wordvec.vectors import attributes, editing, files, lookup, stored
+from wordvec.vectors import editing, files, lookup, stored
 from wordvec.vectors.analysis import alignment, embedding, exploring, scoring
 from wordvec.vectors.formats.counts import counts_of
 from wordvec.vectors.formats.precision import float_type
@@ -31,7 +32,36 @@ from wordvec.vectors.vocabulary import Counts, Vocabulary
 
 _CLASSES: dict[type[Storage], Any] = {}  # the subclass for each storage that has its own
 
+# What several of the methods take, unless one describes it in its own way.
+_PARAMETERS = """
+key : str or int
+    The key.
+w1, w2 : str or int
+    The two keys.
+key1, key2 : str or int
+    The two keys.
+words : list of keys, optional
+    By default, every key.
+topn : int or None, default 10
+    How many to give. None gives an array with the score of every searched row.
+restrict_vocab : int, optional
+    Search only so many of the first rows.
+candidates : iterable of keys, optional
+    Search only the known ones of these keys. See `prepare_candidates`.
+indexer : VectorIndex, optional
+    Search approximately; see `build_index`. A search of only some rows stays exact.
+encoding : str, default "utf8"
+    The encoding of the keys.
+unicode_errors : str, optional
+    What to do with keys that do not decode, as in `open`.
+seed : int, default 1
+    Seeds the random choices.
+progress : bool, default False
+    Show a progress bar.
+"""
 
+
+@method_parameters_from(_PARAMETERS)
 class KeyedVectors(Storable):
     """Vectors by key, with gensim's methods. A key is a string or an integer.
 
@@ -201,13 +231,7 @@ class KeyedVectors(Storable):
         return self.has_index_for(key) or (is_key(key) and self.storage.compose(key) is not None)
 
     def has_index_for(self, key: Key) -> bool:
-        """Whether the key has a row.
-
-        Parameters
-        ----------
-        key : str or int
-            The key.
-        """
+        """Whether the key has a row."""
         return self.vocabulary.find(key) is not None
 
     def get_index(self, key: Key, default: int | None = None) -> int:
@@ -215,8 +239,6 @@ class KeyedVectors(Storable):
 
         Parameters
         ----------
-        key : str or int
-            The key.
         default : int, optional
             What to give for an unknown key.
         """
@@ -249,8 +271,6 @@ class KeyedVectors(Storable):
 
         Parameters
         ----------
-        key : str or int
-            The key.
         norm, use_norm : bool, default False
             Either scales the vector to length 1.
         """
@@ -281,20 +301,18 @@ class KeyedVectors(Storable):
     ) -> Self:
         """A copy with only those of `keys` that are known, in their order, and their counts.
 
-        Without `allow_inference`, keys whose vectors would be composed are left out too.
-
         Parameters
         ----------
         keys : iterable of keys
             What to keep.
         allow_inference : bool, default True
-            Compose the vectors of unknown words, where there are subwords.
+            Compose the vectors of unknown words, where there are subwords, or else leave them out.
         copy_vecattrs : bool, default False
             Also copy what `set_vecattr` has set. Counts are always copied.
         """
         vocabulary, storage = lookup.subset(self, key_list("keys", keys), allow_inference)
-        for name, values in self.vocabulary.attributes.items() if copy_vecattrs else ():
-            vocabulary.attributes[name] = {k: values[k] for k in vocabulary.keys if k in values}
+        if copy_vecattrs:
+            vocabulary.copy_attributes(self.vocabulary)
         return self.from_parts(vocabulary, storage)
 
     @classmethod
@@ -344,8 +362,6 @@ class KeyedVectors(Storable):
         columns : int or list, optional
             The count of numbers in a vector; or the names or positions of a table's columns,
             the key's first and then, unless they are all that follow it, the vector's.
-        progress : bool, default False
-            Show a progress bar.
         verify : bool, default False
             Check the checksum of a native file's mapped matrix too, which reads all of it.
 
@@ -387,10 +403,6 @@ class KeyedVectors(Storable):
             Lines of a word and its count.
         binary : bool, default False
             Ignored: the content tells.
-        encoding : str, default "utf8"
-            The encoding of the keys.
-        unicode_errors : str, optional
-            What to do with keys that do not decode, as in `open`.
         limit : int, optional
             Read only so many rows.
         datatype : data type, default numpy.float32
@@ -427,8 +439,6 @@ class KeyedVectors(Storable):
         ----------
         bits : {8, 4}, default 8
             For each number. The rounding changes a few of a key's neighbours; more at 4 bits.
-        progress : bool, default False
-            Show a progress bar.
 
         Examples
         --------
@@ -449,9 +459,9 @@ class KeyedVectors(Storable):
     add_vector = writing(editing.add_vector)
     sort_by_descending_frequency = writing(editing.sort_by_descending_frequency)
     intersect_word2vec_format = holding(editing.intersect_word2vec_format)
-    get_vecattr = reading(attributes.get_vecattr)
-    set_vecattr = writing(attributes.set_vecattr)
-    expandos = property(reading(attributes.expandos))
+    get_vecattr = reading(editing.get_vecattr)
+    set_vecattr = writing(editing.set_vecattr)
+    expandos = property(reading(editing.expandos))
 
     get_mean_vector = reading(comparing.get_mean_vector)
     similarity = reading(comparing.similarity)

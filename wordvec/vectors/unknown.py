@@ -1,13 +1,20 @@
-"""Errors for what a KeyedVectors does not have."""
+"""Errors for what a KeyedVectors does not have, which suggest what it does."""
 
+import difflib
+import string
+import unicodedata
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 from wordvec.base.keys import Key
 from wordvec.base.locks import cached_property
 from wordvec.errors import BadValue, MissingAttribute, UnknownKey
-from wordvec.vectors.search.spelling import near_spellings
 from wordvec.vectors.vocabulary import Vocabulary
 
+COMPARED_KEYS = 50_000  # the most frequent, for anything further than one slip
+_LONGEST = 60
+_SUGGESTIONS = 3
 _REPLACED = {
     "vocab": "use key_to_index, and get_vecattr(key, 'count')",
     "index2word": "use index_to_key",
@@ -41,11 +48,11 @@ class UnknownWord(UnknownKey):
 
     def __init__(self, key: Key, vocabulary: Vocabulary) -> None:
         super().__init__(f"{key!r} is not in the vocabulary")
-        self._search = key, vocabulary.row, vocabulary.first
+        self._search = key, vocabulary
 
     @cached_property
     def _message(self) -> str:
-        near = " or ".join(map(repr, near_spellings(*self._search)))
+        near = " or ".join(map(repr, _near_spellings(*self._search)))
         return f"{self.args[0]}; did you mean {near}?" if near else self.args[0]
 
     def __str__(self) -> str:
@@ -53,3 +60,39 @@ class UnknownWord(UnknownKey):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UnknownKey, (str(self),)
+
+
+def _near_spellings(key: Key, vocabulary: Vocabulary) -> list[Key]:
+    """Other forms of the key, then keys one slip away, most frequent first; else loose matches."""
+    if not isinstance(key, str):
+        return [str(key)] if vocabulary.row(str(key)) is not None else []
+    if len(key) > _LONGEST:
+        return []
+    forms = [form for form in _forms(key) if vocabulary.row(form) is not None]
+    tried = chain(*map(_slips, {key} if forms else {key, key.lower()}))
+    slips = {row: slip for slip in tried if (row := vocabulary.row(slip)) is not None}
+    found = list(dict.fromkeys([*forms, *(slips[row] for row in sorted(slips))]))
+    if not found:
+        words = [word for word in vocabulary.first(COMPARED_KEYS) if isinstance(word, str)]
+        found += difflib.get_close_matches(key, words, _SUGGESTIONS, cutoff=0.75)
+    return found[:_SUGGESTIONS]
+
+
+def _forms(key: str) -> Iterator[Key]:
+    if key.removeprefix("-").isdecimal():
+        yield int(key)
+    joined = "_".join(key.split())
+    yield from (joined, joined.lower(), joined.title(), joined.upper())
+    yield from (unicodedata.normalize(form, key) for form in ("NFC", "NFD"))
+
+
+def _slips(key: str) -> Iterator[str]:
+    """One letter dropped, swapped with the next, changed or added."""
+    letters = {*string.ascii_lowercase, *key}
+    for cut in range(len(key) + 1):
+        left, right = key[:cut], key[cut:]
+        yield left + right[1:]
+        yield left + right[1:2] + right[:1] + right[2:]
+        for letter in letters:
+            yield left + letter + right[1:]
+            yield left + letter + right

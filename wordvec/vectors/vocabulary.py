@@ -214,6 +214,11 @@ class Vocabulary:
         with self.lock:
             self.set_counts(rows, self._room(0)[rows] + counts)
 
+    def copy_attributes(self, other: "Vocabulary") -> None:
+        """Take what the user has noted there of these keys."""
+        for name, values in other.attributes.items():
+            self.attributes[name] = {key: values[key] for key in self.keys if key in values}
+
     def _room(self, extra: int) -> Counts:
         counts = self.counts_or_ranks() if self._counts is None else self._counts
         self._counts = with_room(counts, len(self) + extra)

@@ -63,8 +63,6 @@ def embedding_matrix(
         The key of the row for all other words: its own vector if it has one, or else filled.
     fill : {"mean", "zeros", "random"}, default "mean"
         For words without a vector.
-    seed : int, default 1
-        Seeds the random choices.
 
     Examples
     --------

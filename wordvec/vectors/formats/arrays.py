@@ -9,12 +9,11 @@ import numpy as np
 
 from wordvec.base import extras
 from wordvec.base.arrays import Array
+from wordvec.base.cosine import row_blocks
 from wordvec.errors import BadValue, WordvecError
 from wordvec.io.compression import read_errors
 from wordvec.text.tables.frames import chunked_table
 from wordvec.text.tables.table import Table
-
-_GROUP_CELLS = 1 << 22
 
 
 def write_parquet(file: IO[bytes], keys: Sequence[Any], vectors: Array) -> None:
@@ -28,10 +27,10 @@ def write_parquet(file: IO[bytes], keys: Sequence[Any], vectors: Array) -> None:
     )
     settings = {"use_dictionary": False, "write_page_checksum": True}
     with extras.require("pyarrow.parquet", "tables").ParquetWriter(file, schema, **settings) as out:
-        for start in range(0, rows, step := max(_GROUP_CELLS // size, 1)):
-            values = np.ascontiguousarray(vectors[start : start + step], dtype).ravel()
+        for block in row_blocks(rows, size):
+            values = np.ascontiguousarray(vectors[block], dtype).ravel()
             lists = arrow.FixedSizeListArray.from_arrays(arrow.array(values), size)
-            out.write_table(arrow.table([keys[start : start + step], lists], schema=schema))
+            out.write_table(arrow.table([keys[block], lists], schema=schema))
 
 
 def npz_table(path: Path, name: str) -> Table:

@@ -18,6 +18,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import machine
 from wordvec.base.arrays import Array, Arrays
+from wordvec.base.cosine import row_blocks
 from wordvec.base.rows import Matrix
 
 BITS = (8, 4)
@@ -66,13 +67,12 @@ class Codes:
     def astype(self, dtype: DTypeLike, copy: bool = True) -> Array:
         """The decoded matrix."""
         rows, size = self.shape
-        step = max(1, _BLOCK_CELLS // size)
-        if rows > step:
+        if rows * size > _BLOCK_CELLS:
             needed = rows * size * np.dtype(dtype).itemsize
             machine.check_memory(needed, "decoding the vectors", "take fewer at a time")
         matrix = np.empty(self.shape, dtype)
-        for start in range(0, rows, step):
-            matrix[start : start + step] = self._decoded(slice(start, start + step))
+        for block in row_blocks(rows, size, _BLOCK_CELLS):
+            matrix[block] = self._decoded(block)
         return matrix
 
     def _decoded(self, rows: slice) -> Matrix:

@@ -39,8 +39,6 @@ def get_mean_vector(
 ) -> Floats:
     """The weighted mean for some keys or vectors; zeros if no key is known.
 
-    `pre_normalize` scales each key's vector to length 1, and `post_normalize` the result.
-
     Parameters
     ----------
     keys : list of keys or vectors
@@ -48,9 +46,9 @@ def get_mean_vector(
     weights : list of float, optional
         One for each; by default equal.
     pre_normalize : bool, default True
-        Scale the keys' vectors first.
+        Scale each key's vector to length 1 first.
     post_normalize : bool, default False
-        Scale the mean.
+        Scale the mean to length 1.
     ignore_missing : bool, default True
         Skip unknown keys, rather than raise KeyError.
     """
@@ -73,24 +71,12 @@ def cosine_similarities(vector_1: ArrayLike, vectors_all: ArrayLike) -> Floats:
 
 
 def similarity(wv: Keyed, /, w1: Key, w2: Key) -> float:
-    """The cosine between two keys: a float that, as gensim's, has NumPy's methods.
-
-    Parameters
-    ----------
-    w1, w2 : str or int
-        The two keys.
-    """
+    """The cosine between two keys: a float that, as gensim's, has NumPy's methods."""
     return np.float64(wv.get_vector(w1, True) @ wv.get_vector(w2, True))
 
 
 def distance(wv: Keyed, /, w1: Key, w2: Key) -> float:
-    """One minus the cosine between two keys.
-
-    Parameters
-    ----------
-    w1, w2 : str or int
-        The two keys.
-    """
+    """One minus the cosine between two keys."""
     return 1 - similarity(wv, w1, w2)
 
 
@@ -158,13 +144,7 @@ def most_similar_to_given(wv: Keyed, /, key1: Key, keys_list: Iterable[Key]) -> 
 
 
 def closer_than(wv: Keyed, /, key1: Key, key2: Key) -> list[Any]:
-    """The keys that are nearer to `key1` than `key2` is.
-
-    Parameters
-    ----------
-    key1, key2 : str or int
-        The two keys.
-    """
+    """The keys that are nearer to `key1` than `key2` is."""
     own, other = wv.vocabulary.find(key1), wv.vocabulary.find(key2)
     apart = distances(wv, key1)
     bound = distance(wv, key1, key2) if other is None else apart[other]
@@ -184,13 +164,7 @@ def words_closer_than(wv: Keyed, /, word1: Key, word2: Key) -> list[Any]:
 
 
 def rank(wv: Keyed, /, key1: Key, key2: Key) -> int:
-    """The place of `key2` among the neighbours of `key1`, from 1.
-
-    Parameters
-    ----------
-    key1, key2 : str or int
-        The two keys.
-    """
+    """The place of `key2` among the neighbours of `key1`, from 1."""
     return len(closer_than(wv, key1, key2)) + 1
 
 

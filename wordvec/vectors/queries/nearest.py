@@ -45,17 +45,11 @@ def most_similar(
     ----------
     positive, negative : key, vector or list of them, optional
         The terms to add and to subtract.
-    topn : int or None, default 10
-        How many to give. None gives an array with the score of every searched row.
     clip_start, clip_end : int, default 0 and None
         Search only this range of rows.
-    restrict_vocab : int, optional
-        Search only so many of the first rows.
     indexer : VectorIndex or gensim's AnnoyIndexer, optional
         Search approximately; see `build_index`. A search of only some rows stays exact. With
         gensim's indexers, as in gensim, the terms' own keys are among the answers.
-    candidates : iterable of keys, optional
-        Search only the known ones of these keys. See `prepare_candidates`.
 
     Examples
     --------
@@ -94,12 +88,6 @@ def most_similar_cosmul(
     ----------
     positive, negative : key, vector or list of them, optional
         The terms to multiply and to divide by.
-    topn : int or None, default 10
-        How many to give. None gives an array with the score of every searched row.
-    restrict_vocab : int, optional
-        Search only so many of the first rows.
-    candidates : iterable of keys, optional
-        Search only the known ones of these keys. See `prepare_candidates`.
     """
     search = Search(wv, restrict_vocab, candidates)
     plus, minus = _sides(wv, positive, negative)
@@ -116,17 +104,7 @@ def most_similar_cosmul(
 def similar_by_key(
     wv: Keyed, /, key: Key, topn: int | None = 10, restrict_vocab: int | None = None
 ) -> Any:
-    """most_similar for one key.
-
-    Parameters
-    ----------
-    key : str or int
-        The key.
-    topn : int or None, default 10
-        How many to give. None gives an array with the score of every searched row.
-    restrict_vocab : int, optional
-        Search only so many of the first rows.
-    """
+    """most_similar for one key."""
     return most_similar(wv, [key], topn=topn, restrict_vocab=restrict_vocab)
 
 
@@ -139,10 +117,6 @@ def similar_by_word(
     ----------
     word : str or int
         The key.
-    topn : int or None, default 10
-        How many to give. None gives an array with the score of every searched row.
-    restrict_vocab : int, optional
-        Search only so many of the first rows.
     """
     return similar_by_key(wv, word, topn, restrict_vocab)
 
@@ -156,10 +130,6 @@ def similar_by_vector(
     ----------
     vector : array of shape (vector_size,)
         The query.
-    topn : int or None, default 10
-        How many to give. None gives an array with the score of every searched row.
-    restrict_vocab : int, optional
-        Search only so many of the first rows.
     """
     query = checked_vectors(vector, wv.storage.size, 1)
     return most_similar(wv, [query], topn=topn, restrict_vocab=restrict_vocab)
@@ -184,14 +154,6 @@ def most_similar_batch(
         Each gets its own list of (key, cosine).
     topn : int, default 10
         How many to give for each.
-    restrict_vocab : int, optional
-        Search only so many of the first rows.
-    candidates : iterable of keys, optional
-        Search only the known ones of these keys. See `prepare_candidates`.
-    indexer : VectorIndex, optional
-        Search approximately; see `build_index`. A search of only some rows stays exact.
-    progress : bool, default False
-        Show a progress bar.
     """
     search = Search(wv, restrict_vocab, candidates, indexer=indexer)
     terms, count = key_list("queries", queries), checks.integer("topn", topn, 0)

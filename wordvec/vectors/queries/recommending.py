@@ -45,19 +45,13 @@ def recommend(
         One history or many, as lists, arrays or a pandas column.
     topn : int, default 10
         How many items to give for each.
-    candidates : iterable of keys, optional
-        Search only the known ones of these keys. See `prepare_candidates`.
     exclude : list of keys, or list of such lists, optional
         Further items to leave out: of all the answers, or of each history's.
     weights : list of float, or list of such lists, optional
         One for each item of `histories`; by default equal. A negative one steers away.
-    indexer : VectorIndex, optional
-        Search approximately; see `build_index`. A search of only some rows stays exact.
     as_arrays : bool, default False
         Give (rows, scores): two arrays of `topn` columns, or as many as there are keys. Where
         answers run out, the row is -1 and the score NaN.
-    progress : bool, default False
-        Show a progress bar.
 
     Returns
     -------

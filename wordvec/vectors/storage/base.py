@@ -29,7 +29,7 @@ class Storage(ABC):
 
     @property
     def dtype(self) -> np.dtype[Any]:
-        return self.take(slice(0)).dtype
+        return np.dtype(np.float32)
 
     @abstractmethod
     def __len__(self) -> int: ...

@@ -37,13 +37,15 @@ class DenseStorage(Storage):
 
     @property
     def version(self) -> int:
-        if self.rows.training.locked():
-            self.rows.changed()  # as they may have since the last call
-        return self.rows.version - self._uncounted
+        return self.rows.current_version() - self._uncounted
 
     @property
     def view(self) -> Floats:
         return self.rows.view
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return self.view.dtype
 
     def plain(self, lock: EditLock) -> Floats:
         with lock if self.rows.is_padded else nullcontext():  # no edit may meet their move
@@ -57,8 +59,8 @@ class DenseStorage(Storage):
         self.rows.changed()
 
     def norms(self) -> Floats:
-        state, known = (self.rows.version, len(self)), self._norms
-        if known is None or known[0] != state or self.rows.training.locked():
+        state, known = (self.rows.current_version(), len(self)), self._norms
+        if known is None or known[0] != state:
             self._norms = known = state, cosine.row_norms(self.view)
         return known[1]
 

@@ -51,10 +51,6 @@ class QuantizedStorage(Storage):
         return self._version
 
     @property
-    def dtype(self) -> np.dtype[Any]:
-        return self._matrix.dtype
-
-    @property
     def view(self) -> Floats:
         """Decoded, and read-only since an edit would not reach the codes."""
         matrix = self.take(slice(None)) if (kept := self._plain) is None else kept
@@ -156,16 +152,14 @@ def quantize(
     mapped.verify(*source.arrays().values())
     if source.compose("word") is not None:
         warn("quantised vectors keep no n-grams, so unknown words will have no vectors")
-    step = max(1, _BLOCK_CELLS // size)
     sample = source.take(slice(0, length, length // _SAMPLE_ROWS + 1))
     direction = quantizing.shared_direction(sample)
     codes = np.empty((length, (size * bits + 7) // 8), np.uint8)
     factors = np.empty((length, 3), np.float32)
     with progress_bar(progress, "Quantising", length, "rows") as bar:
-        for start in range(0, length, step):
-            block = slice(start, min(start + step, length))
+        for block in cosine.row_blocks(length, size, _BLOCK_CELLS):
             vectors = source.take(block)
-            _check_lengths(vectors, lambda at: f"the vector of {key_of(start + at)!r}")  # noqa: B023
+            _check_lengths(vectors, lambda at: f"the vector of {key_of(block.start + at)!r}")  # noqa: B023
             part = quantizing.encode(vectors, direction, bits)
             codes[block], factors[block] = part.codes, part.factors
             bar.update(len(vectors))

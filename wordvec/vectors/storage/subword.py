@@ -63,16 +63,9 @@ class SubwordStorage(Storage):
         return PackedStrings(data[: offsets[length]], offsets[: length + 1])
 
     @property
-    def dtype(self) -> np.dtype[Any]:
-        return np.dtype(np.float32)
-
-    @property
     def version(self) -> int:
-        if not isinstance(matrix := self.embeddings.matrix, Rows):
-            return 0
-        if matrix.training.locked():
-            matrix.changed()  # as it may have since the last call
-        return matrix.version
+        matrix = self.embeddings.matrix
+        return matrix.current_version() if isinstance(matrix, Rows) else 0
 
     def spelled(self, keys: Iterable[Key]) -> PackedStrings:
         return pack(spell(key, self.encoding) for key in keys)
