@@ -21,6 +21,7 @@ _FORMATS = {
     "projector": "the projector's pair of files",
 }
 _FIRST_WORDS = 8
+_RUNS = 5
 
 
 @click.command("info")
@@ -32,7 +33,8 @@ _FIRST_WORDS = 8
 def command(file: str, as_json: bool, verify: bool, **load_options: Any) -> None:
     """Describe a vector file, a model or any other native file.
 
-    A word2vec or GloVe file is read through, so this also checks it.
+    For a model it shows what trained it: each run's settings, seed and version, and its corpus's
+    size and digest. A word2vec or GloVe file is read through, so this also checks it.
 
     \b
     Examples:
@@ -63,6 +65,7 @@ def command(file: str, as_json: bool, verify: bool, **load_options: Any) -> None
 
 def _native_facts(file: Path, name: str, verify: bool, limit: int | None) -> dict[str, Any]:
     from wordvec.io import container
+    from wordvec.training.runs import restored_runs
     from wordvec.vectors.files import selected
     from wordvec.vectors.formats import native
     from wordvec.vectors.stored import parts_from
@@ -75,7 +78,11 @@ def _native_facts(file: Path, name: str, verify: bool, limit: int | None) -> dic
         container.check_version(stored.kind, stored.version, name)
         with container.damage_errors(name):
             facts |= _facts_of(*selected(parts_from(stored.arrays, name), limit, None, None)[:2])
-    return facts | {"details": _as_given(stored.info)}
+    details = _as_given(stored.info)
+    if details.pop("runs", None):
+        with container.damage_errors(name):
+            facts["runs"] = list(map(vars, restored_runs(stored.info["runs"])))
+    return facts | {"details": details}
 
 
 def _vector_facts(file: str, verify: bool, load_options: dict[str, Any]) -> dict[str, Any]:
@@ -137,6 +144,8 @@ def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
         if name == "run":
             done, epochs = value["cursor"]["epoch"], value["recipe"]["epochs"]
             lines.append(("checkpoint", f"{done:,} of {epochs:,} epochs done"))
+        elif name == "runs":
+            lines += _run_lines(value)
         elif isinstance(value, dict):
             lines += [line for line in _lines(value) if line[0] not in facts]
         elif name == "first_words":
@@ -149,6 +158,24 @@ def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
         elif value is not None:
             lines.append((name, f"{value:,}" if type(value) is int else str(value)))
     return lines
+
+
+def _run_lines(runs: list[dict[str, Any]]) -> list[tuple[str, str]]:
+    """What trained the model: the first run's settings, and then those that changed."""
+    lines, last = [], {}
+    for number, run in enumerate(runs[:_RUNS], 1):
+        size = f"{run['words']:,} words" + (f" in {run['lines']:,} lines" if run["lines"] else "")
+        began = f"wordvec {run['version']}, seed {run['seed']}, from epoch {run['first_epoch']:,}"
+        lines += [
+            (f"run {number}", began),
+            (f"run {number} corpus", f"{size}, digest {run['digest']}"),
+        ]
+        if new := [
+            f"{n}={value}" for n, value in run["settings"].items() if (n, value) not in last.items()
+        ]:
+            lines.append((f"run {number} settings", " ".join(new)))
+        last = run["settings"]
+    return lines + [("later runs", f"{len(runs) - _RUNS:,} (see --json)")] * (len(runs) > _RUNS)
 
 
 def _as_given(info: Any) -> Any:

@@ -44,6 +44,7 @@ GROUPS = (
         "Measure",
         {
             "evaluate": "Score vectors on analogies and word pairs.",
+            "measure": "Test associations, axes, usage and change of meaning.",
         },
         "wordvec evaluate model.wordvec --pairs simlex999",
     ),

@@ -7,10 +7,12 @@ import click
 
 from wordvec.base.extras import require
 from wordvec.cli import options, querying
+from wordvec.cli.wordlists import short_names
 from wordvec.errors import BadValue
+from wordvec.io import pictures
 from wordvec.io.guards import check_outputs
-from wordvec.vectors.analysis.exploring import HEAT_MAP_WORDS, MAP_WORDS
-from wordvec.vectors.plots import pictures, wordmap
+from wordvec.vectors.analysis.exploring import HEAT_MAP_WORDS, MAP_WORDS, in_each_model
+from wordvec.vectors.plots import wordmap
 from wordvec.vectors.search import kmeans
 
 
@@ -36,6 +38,14 @@ from wordvec.vectors.search import kmeans
     default=0,
     help="Add the N nearest words of each WORD, in its colour.",
 )
+@click.option(
+    "--also",
+    "others",
+    metavar="VECTORS",
+    multiple=True,
+    help="Draw the words in these vectors too, aligned, with arrows from each to the next. "
+    "Repeatable.",
+)
 @click.option("--clusters", type=click.IntRange(1), help="Colour by this many k-means clusters.")
 @click.option(
     "--method",
@@ -56,6 +66,7 @@ def command(
     pairs: tuple[tuple[str, str], ...],
     analogies: tuple[tuple[str, str, str], ...],
     topn: int,
+    others: tuple[str, ...],
     clusters: int | None,
     method: str,
     heatmap: bool,
@@ -76,12 +87,15 @@ def command(
       wordvec plot model.wordvec --arrow france paris --arrow italy rome -o capitals.svg
       wordvec plot model.wordvec --analogy man king woman -o analogy.png
       wordvec plot model.wordvec cat car paris -n 4 --heatmap -o cosines.png
+      wordvec plot 1900.wordvec gay happy cheerful --also 2000.wordvec -o drift.pdf
     """
     if Path(output).suffix.lower() not in pictures.ENDINGS:
         raise BadValue(f"cannot tell the format of {output}; end the name in .pdf, .png or .svg")
     if heatmap and (pairs or analogies or clusters or method != "pca"):
         raise BadValue("a heat map has no arrows, clusters or method; leave those options out")
-    check_outputs([output], [vectors])
+    if others and (heatmap or pairs or analogies or clusters):
+        raise BadValue("--also has colours and arrows of its own; leave the others' options out")
+    check_outputs([output], [vectors, *others])
     plain_style = require("matplotlib.style", "plot").context("default")
     wordmap.check_count(len(set(words).union(*pairs, *analogies)))
     wv = querying.load(vectors, **loading)
@@ -112,24 +126,38 @@ def command(
             cosines = [wv.cosine_similarities(wv[key], wv[keys]).tolist() for key in keys]
             querying.print_json({"words": keys, "cosines": cosines})
         return
+
+    colours, matrix, names = list(groups.values()), wv[keys], []
+    arrows = [wordmap.Arrow(keys.index(a), keys.index(b), dashed) for a, b, dashed in links]
+    if others:
+        names = short_names([vectors, *others])
+        models = [wv, *(querying.load(other, **loading) for other in others)]
+        named = dict(zip(names, models, strict=True))
+        keys, colours, matrix, steps = in_each_model(wv, named, keys)
+        arrows = [wordmap.Arrow(*step, False) for step in steps]
+        wordmap.check_count(len(keys))
     if len(keys) < 2:
         raise BadValue("a map needs at least 2 words; give more, or add neighbours with --topn")
-
-    colours = list(groups.values())
     if clusters:
-        colours = kmeans.clusters(wv[keys].__getitem__, len(keys), clusters, seed=1).tolist()
-    arrows = [wordmap.Arrow(keys.index(a), keys.index(b), dashed) for a, b, dashed in links]
-    points, _, shares = projection = wordmap.project(wv[keys], method)
+        colours = kmeans.clusters(matrix.__getitem__, len(keys), clusters, seed=1).tolist()
+    points, _, shares = projection = wordmap.project(matrix, method)
     with plain_style:
         axes = wordmap.draw(
-            projection, keys=keys, groups=colours, arrows=arrows, title=title, font=font
+            projection,
+            keys=keys,
+            groups=colours,
+            names=names,
+            arrows=arrows,
+            title=title,
+            font=font,
         )
         pictures.finish(axes, output)
     if as_json:
-        places = zip(keys, points.tolist(), strict=True)
+        owners = [{"model": names[colour]} if names else {} for colour in colours]
+        places = zip(keys, points.tolist(), owners, strict=True)
         querying.print_json(
             {
-                "points": [{"word": key, "x": x, "y": y} for key, (x, y) in places],
+                "points": [{"word": key, "x": x, "y": y} | owner for key, (x, y), owner in places],
                 "arrows": [{"from": a, "to": b, "predicted": found} for a, b, found in links],
                 "explained_variance": None if shares is None else shares.tolist(),
             }

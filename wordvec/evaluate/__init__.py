@@ -8,21 +8,38 @@ from wordvec.evaluate.graphs import (
     evaluate_link_prediction,
     evaluate_node_classification,
 )
+from wordvec.evaluate.measures.association import WeatReport, weat
+from wordvec.evaluate.measures.axes import AxisReport, semantic_axis
+from wordvec.evaluate.measures.change import ChangeReport, semantic_change
+from wordvec.evaluate.measures.resampling import BootstrapReport, Estimate, bootstrap
+from wordvec.evaluate.measures.usage import ALaCarte, UsageReport, a_la_carte
 from wordvec.evaluate.pairs import PairReport, evaluate_pairs
 from wordvec.evaluate.pairs import gensim_pairs as gensim_pairs
 from wordvec.evaluate.sessions import NextItemReport, NextItemScore, evaluate_next_item
 
 __all__ = [
+    "ALaCarte",
     "AnalogyReport",
     "AnalogyScore",
+    "AxisReport",
+    "BootstrapReport",
+    "ChangeReport",
+    "Estimate",
     "LinkReport",
     "NextItemReport",
     "NextItemScore",
     "NodeReport",
     "PairReport",
+    "UsageReport",
+    "WeatReport",
+    "a_la_carte",
+    "bootstrap",
     "evaluate_analogies",
     "evaluate_link_prediction",
     "evaluate_next_item",
     "evaluate_node_classification",
     "evaluate_pairs",
+    "semantic_axis",
+    "semantic_change",
+    "weat",
 ]

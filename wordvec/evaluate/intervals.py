@@ -15,6 +15,14 @@ def proportion_interval(successes: int, trials: int) -> Interval:
     return max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale)
 
 
+def t_interval(estimate: float, error: float, freedom: int) -> Interval:
+    """From a standard error that was itself estimated, with so many degrees of freedom."""
+    from scipy.special import stdtrit
+
+    reach = float(stdtrit(freedom, 0.975)) * error
+    return estimate - reach, estimate + reach
+
+
 def correlation_interval(r: float, pairs: int, *, ranks: bool) -> Interval:
     """Var atanh(r) = 1 / (n - 3) (Fisher); for ranks, times 1 + r^2 / 2 (Bonett and Wright)."""
     if pairs <= 3:

@@ -7,12 +7,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from wordvec.base import procrustes
 from wordvec.base.arrays import Indices
 from wordvec.base.cosine import Floats, row_blocks, widened
 from wordvec.base.keys import Key, key_list
 from wordvec.errors import BadType, BadValue
 from wordvec.vectors.lookup import Keyed
-from wordvec.vectors.search import procrustes
 from wordvec.vectors.storage import DenseStorage
 
 V = TypeVar("V", bound=Keyed)

@@ -1,6 +1,7 @@
 """Looking at vectors: clusters, a data frame, and pictures."""
 
 from collections.abc import Iterable, Mapping
+from itertools import compress, pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import numpy as np
 from wordvec.base import checks, cosine, extras
 from wordvec.base.histories import is_list
 from wordvec.base.keys import Key, key_list, plain_key
-from wordvec.errors import BadValue
+from wordvec.errors import BadType, BadValue, UnknownKey, warn
 from wordvec.io.paths import StrPath
-from wordvec.vectors.lookup import Keyed, matrix_of
+from wordvec.vectors.analysis.alignment import align_to
+from wordvec.vectors.lookup import Keyed, matrix_of, vectors_of
 from wordvec.vectors.search import kmeans
 
 if TYPE_CHECKING:
@@ -105,6 +107,30 @@ def _is_numbered(series: Any, words: list[Key] | None) -> bool:
     return words is not None and not any(word in series.index for word in words)
 
 
+def in_each_model(
+    wv: Keyed, models: Mapping[Any, Any], words: list[Key]
+) -> tuple[list[Key], list[int], cosine.Floats, list[tuple[int, int]]]:
+    """A point for each word in each model that has it: their keys, their models' numbers and their
+    vectors, aligned to `wv`. Last come the steps from each point to its word's next."""
+    each = [getattr(m, "wv", m) for m in models.values()] if isinstance(models, Mapping) else []
+    if not each or not all(hasattr(one, "storage") for one in each):
+        raise BadType("models must be a dict of KeyedVectors or models", "give {name: vectors}")
+    keys: list[Key] = []
+    numbers, rows, absent = [], [], []
+    for number, (name, one) in enumerate(zip(models, each, strict=True)):
+        found, vectors = vectors_of(one, words)
+        rows.append(cosine.widened(vectors) @ align_to(one, wv).rotation)
+        keys += compress(words, found)
+        numbers += [number] * len(vectors)
+        absent += [f"{word!r} in {name}" for word in compress(words, ~found)]
+    if unknown := [word for word in words if word not in keys]:
+        raise UnknownKey(f"none of the models has {unknown[0]!r}", "check its spelling")
+    if absent:
+        warn(f"the map has no dot for {', '.join(absent):.200}, for lack of a vector")
+    places = [[at for at, key in enumerate(keys) if key == word] for word in words]
+    return keys, numbers, np.vstack(rows), [step for own in places for step in pairwise(own)]
+
+
 def plot(
     wv: Keyed,
     /,
@@ -112,6 +138,7 @@ def plot(
     *,
     groups: Any = None,
     clusters: int | None = None,
+    models: Mapping[Any, Any] | None = None,
     method: Any = "pca",
     arrows: Iterable[Iterable[Key]] = (),
     title: str = "",
@@ -130,6 +157,9 @@ def plot(
         Colours, with a legend: {name: words}, {word: name}, or a name for each word.
     clusters : int, optional
         Colour the words by so many k-means clusters.
+    models : dict, optional
+        {name: vectors or model}, such as one for each period. Each is aligned to these vectors and
+        drawn in their place, in its own colour. Arrows follow each word from one to the next.
     method : {"pca", "tsne"} or an object with fit_transform, default "pca"
         How the unit vectors become two numbers; UMAP is such an object. Only PCA keeps parallel
         arrows parallel. t-SNE needs the `sklearn` extra.
@@ -157,14 +187,16 @@ def plot(
     >>> wv = KeyedVectors.from_arrays(["cat", "dog", "car"], [[1, 0], [1, 0.1], [0, 1]])
     >>> figure = wv.plot(groups={"pets": ["cat", "dog"], "other": ["car"]}, path="map.png")
     """
-    from wordvec.vectors.plots import pictures, wordmap  # slow to import, and rarely needed
+    from wordvec.io import pictures
+    from wordvec.vectors.plots import wordmap  # slow to import, and rarely needed
 
     pictures.check_path(path)
     seed = checks.integer("seed", seed, 0, 2**32 - 1)
     if isinstance(words, Mapping) and groups is None:
         words, groups = None, words
-    if groups is not None and clusters is not None:
-        raise BadValue("groups and clusters both choose the colours", "give one of them")
+    colouring = {"groups": groups, "clusters": clusters, "models": models}
+    if len(used := [name for name, one in colouring.items() if one is not None]) > 1:
+        raise BadValue(f"{used[0]} and {used[1]} both choose the colours", "give one of them")
     listed = None if words is None else _keys("words", words)
     group_of = {} if groups is None else _group_of_each(groups, listed)
     given = key_list("arrows", arrows.items() if isinstance(arrows, Mapping) else arrows)
@@ -175,14 +207,20 @@ def plot(
         listed = list(group_of) if group_of or pairs else wv.vocabulary.first(MAP_WORDS)
     keys = list(dict.fromkeys([*listed, *(key for pair in pairs for key in pair)]))
     wordmap.check_count(len(keys))
+    if models is None:
+        matrix, ends = matrix_of(wv, keys), [(keys.index(a), keys.index(b)) for a, b in pairs]
+        names = list(dict.fromkeys(group_of[key] for key in keys if key in group_of))
+        numbers = [names.index(group_of[k]) if k in group_of else wordmap.NO_GROUP for k in keys]
+    elif pairs:
+        raise BadValue("models= draws arrows of its own", "leave out arrows")
+    else:
+        (keys, numbers, matrix, ends), names = in_each_model(wv, models, keys), list(models)
+        wordmap.check_count(len(keys))
     if len(keys) < 2:
         raise BadValue("a map needs at least 2 words", "give more")
-    matrix = matrix_of(wv, keys)
-    names = list(dict.fromkeys(group_of[key] for key in keys if key in group_of))
-    numbers = [names.index(group_of[k]) if k in group_of else wordmap.NO_GROUP for k in keys]
     if clusters is not None:
         numbers = kmeans.clusters(matrix.__getitem__, len(keys), clusters, seed).tolist()
-    links = [wordmap.Arrow(keys.index(a), keys.index(b), False) for a, b in pairs]
+    links = [wordmap.Arrow(start, end, False) for start, end in ends]
     projection = wordmap.project(matrix, method, seed)
     axes = wordmap.draw(
         projection,
@@ -230,7 +268,8 @@ def plot_similarity(
     matplotlib.figure.Figure
         It shows inline in Jupyter.
     """
-    from wordvec.vectors.plots import heatmap, pictures
+    from wordvec.io import pictures
+    from wordvec.vectors.plots import heatmap
 
     pictures.check_path(path)
     rows = wv.vocabulary.first(HEAT_MAP_WORDS) if words is None else _keys("words", words)

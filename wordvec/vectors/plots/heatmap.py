@@ -9,7 +9,7 @@ import numpy as np
 from wordvec.base.cosine import Floats
 from wordvec.base.display import shown
 from wordvec.errors import BadValue
-from wordvec.vectors.plots import pictures
+from wordvec.io import pictures
 
 MAX_WORDS = 100
 _NUMBERED = 20  # the most words on a side for which cells show their numbers
@@ -32,7 +32,7 @@ def draw(
     ax: Any,
 ) -> Any:
     """Draw the [rows, columns] cosines, and return the axes."""
-    from wordvec.vectors.plots.artists import BeforeDrawing
+    from wordvec.io.artists import BeforeDrawing
 
     style, numbered = pictures.text_style(font), max(cosines.shape) <= _NUMBERED
     left, below = ([pictures.label(key) for key in side] for side in (rows, columns))

@@ -10,7 +10,8 @@ from wordvec.base import checks, cosine
 from wordvec.base.display import shown
 from wordvec.base.extras import require
 from wordvec.errors import BadValue
-from wordvec.vectors.plots import pictures
+from wordvec.io import pictures
+from wordvec.io.pictures import COLOURS, MARKERS
 from wordvec.vectors.plots.labels import Labels
 
 Floats = NDArray[np.float64]
@@ -18,8 +19,6 @@ Floats = NDArray[np.float64]
 MAX_WORDS = 500
 METHODS = ("pca", "tsne")
 NO_GROUP = -1
-COLOURS = ("#0b5cad", "#c2410c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#854d0e", "#db2777")
-MARKERS = "os^DvPX*"  # a new one each time the colours come round
 
 
 class Arrow(NamedTuple):
@@ -86,7 +85,7 @@ def draw(
     ax: Any = None,
 ) -> Any:
     """Draw the map, and return its axes. A group's words share a colour; `names` make a legend."""
-    from wordvec.vectors.plots.artists import BeforeDrawing
+    from wordvec.io.artists import BeforeDrawing
 
     points, style = projection.points, pictures.text_style(font)
     width = max(8.0, 0.9 * len(points) ** 0.5)
@@ -95,7 +94,7 @@ def draw(
     colours = {g: plain if g == NO_GROUP else COLOURS[g % len(COLOURS)] for g in groups}
     dots = {}
     for group, colour in colours.items():
-        marker = MARKERS[max(group, 0) // len(COLOURS) % len(MARKERS)]
+        marker = MARKERS[max(group, 0) // len(COLOURS) % len(MARKERS)]  # as the colours come round
         own = points[np.equal(groups, group)]
         dots[group] = axes.scatter(*own.T, s=16, color=colour, marker=marker, zorder=3)
     for start, end, dashed in arrows:
@@ -107,9 +106,7 @@ def draw(
         axes.set_title(shown(title), **style)
     if named := [group for group in range(len(names)) if group in dots]:
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "ncols": len(named) // 25 + 1}
-        legend = axes.legend([dots[g] for g in named], ["?"] * len(named), frameon=False, **place)
-        for text, group in zip(legend.get_texts(), named, strict=True):
-            text.set(text=pictures.label(names[group]), **style)  # it would drop a "_name"
+        pictures.legend(axes, [dots[g] for g in named], [names[g] for g in named], style, **place)
     style |= {"size": 9, "ha": "center", "va": "center", "zorder": 4, "in_layout": False}
     texts = [
         axes.text(*point, pictures.label(key), color=colours[group], **style)

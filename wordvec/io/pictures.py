@@ -1,6 +1,7 @@
 """What all pictures share: their axes, their text and their file."""
 
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,8 @@ from wordvec.io.paths import StrPath, given_path
 ENDINGS = (".png", ".svg", ".pdf")
 LABEL_LETTERS = 40
 DPI = 150
+COLOURS = ("#0b5cad", "#c2410c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#854d0e", "#db2777")
+MARKERS = "os^DvPX*"
 
 _SAVING = {
     "svg.fonttype": "none",  # labels stay text, which the viewer's fonts draw
@@ -32,7 +35,7 @@ def check_path(path: StrPath | None) -> None:
 
 def axes_for(ax: Any, width: float, height: float) -> Any:
     """The user's axes, or those of a new figure of so many inches."""
-    from wordvec.vectors.plots.artists import InlineFigure
+    from wordvec.io.artists import InlineFigure
 
     if ax is None:
         return InlineFigure(figsize=(width, height), layout="constrained").subplots()
@@ -57,15 +60,27 @@ def text_style(font: str | None) -> dict[str, Any]:
     return {**style, "family": [font, "sans-serif"]}
 
 
+def legend(
+    axes: Any, handles: list[Any], names: Iterable[object], style: dict[str, Any], **looks: Any
+) -> None:
+    made = axes.legend(handles, ["?"] * len(handles), frameon=False, **looks)
+    for text, name in zip(made.get_texts(), names, strict=True):
+        text.set(text=label(name), **style)  # given to `legend`, a "_name" would be dropped
+
+
 def finish(axes: Any, path: StrPath | None) -> Any:
     """The figure of these axes, after writing it to `path` if there is one."""
+    from wordvec.io.artists import TRUE_TYPE, InlineFigure
+
     figure = axes.figure.figure  # the first may be a subfigure
+    if isinstance(figure, InlineFigure):
+        figure.show_after_cell()
     if path is None:
         return figure
     kind = Path(path).suffix[1:].lower()
     metadata = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with (
-        require("matplotlib", "plot").rc_context(_SAVING),
+        require("matplotlib", "plot").rc_context(_SAVING | TRUE_TYPE),
         warnings.catch_warnings(record=True) as caught,
         atomic_write(path) as file,
     ):

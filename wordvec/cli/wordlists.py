@@ -1,0 +1,104 @@
+"""Lists of words and of pairs, as they are typed, or saved from an editor or a spreadsheet."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from wordvec.errors import BadValue
+from wordvec.evaluate.grids import Row, read_grid
+from wordvec.io.paths import given_path
+from wordvec.text.tables.table import folded
+
+_HEADING = re.compile(r"(?i)(word|term|token|pole|opposite|antonym)s?[ _]?[0-9ab]?")
+_OPPOSITE_HEADINGS = ({"positive", "negative"}, {"left", "right"}, {"first", "second"})
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+_MARKS = re.compile(r"[,;|\t\n]")
+
+
+def short_names(paths: Sequence[str]) -> list[str]:
+    """What to call files in a table or a legend: their bare names, unless two would be the same."""
+    if len(set(paths)) < len(paths):
+        raise BadValue("a file is given twice", "give each once")
+    names = [Path(path).stem for path in paths]
+    return names if all(names) and len(set(names)) == len(names) else list(paths)
+
+
+def file_and_columns(given: str) -> tuple[str | None, list[str]]:
+    """The file and columns that FILE or FILE:COLUMN,... names; or None, if words were typed."""
+    name, _, columns = given.rpartition(":")
+    for path, wanted in ((given, []), (name, columns.split(","))):
+        is_named_so = Path(path).suffix.lower() in (
+            ".txt",
+            ".json",
+            *_TABLES,
+        )  # missing, it is still a file
+        if path and (is_named_so or (len(path) < 256 and Path(given_path(path)).is_file())):
+            return given_path(path), wanted
+    return None, []
+
+
+def words_in(given: str, encoding: str) -> list[str]:
+    """Words with commas between them, or a file's: on lines of their own, in a row or a column."""
+    path, columns = file_and_columns(given)
+    if path is None:
+        return [word for part in given.split(",") if (word := part.strip())]
+    rows = _rows(path, columns, 1, encoding)
+    filled = [[cell for cell in row if cell] for row in rows]
+    if not columns and Path(path).suffix.lower() in _TABLES and len(rows) > 1 and _is_wide(filled):
+        raise BadValue(
+            f"{path} has several columns, starting {rows[0]!r:.80}",
+            f"name the words' column, as in {path}:{filled[0][-1]:.40}",
+        )
+    cells = [cell for row in filled for cell in row]
+    words = [
+        word for cell in cells for part in _MARKS.split(cell) if (word := part.strip(" \"'[]"))
+    ]
+    return words[0].split() if len(words) == 1 else words
+
+
+def pairs_in(given: str, encoding: str) -> list[tuple[str, str]]:
+    """A file's pairs, one to a row."""
+    path, columns = file_and_columns(given)
+    rows = [[cell for cell in row if cell] for row in _rows(path or given, columns, 2, encoding)]
+    is_table = Path(path or given).suffix.lower() in _TABLES
+    if rows and is_table and not columns and set(map(folded, rows[0])) in _OPPOSITE_HEADINGS:
+        raise BadValue(
+            f"the first row of {path}, {rows[0]}, may be a header or a pair",
+            f"if it is a header, give {path}:{','.join(rows[0])}; if not, move it down",
+        )
+    if odd := [row for row in rows if len(row) != 2]:
+        raise BadValue(
+            f"a row of {path} is {odd[0]!r:.80}, and not two words",
+            f"correct it, or name two columns, as in {path}:first,second",
+        )
+    return [(first, second) for first, second in rows]
+
+
+def _is_wide(rows: list[Row]) -> bool:
+    return any(len(row) > 1 for row in rows)
+
+
+def _rows(path: str, columns: list[str], width: int, encoding: str) -> list[Row]:
+    """The rows below any header, in the columns that are named or that have a usual heading."""
+    is_table = Path(path).suffix.lower() in _TABLES
+    grid = read_grid(path, 2 if is_table or columns else width, encoding, "strict")
+    rows = grid.rows
+    if grid.delimiter == " " and width == 1:  # a column of phrases, or one under a title
+        rows = [[" ".join(row).strip()] for row in rows]
+    rows = [row for row in rows if any(row) and not re.match(r"#(\s|$)", row[0])]
+    for row in (below := iter(rows)):
+        names = list(map(folded, row))
+        if columns and set(map(folded, columns)) <= set(names):
+            places = [names.index(folded(column)) for column in columns]
+            break
+        places = [place for place, cell in enumerate(row) if _HEADING.fullmatch(cell)]
+        if not columns and len(places) == width and (is_table or width == 2):
+            break
+        if not columns and not any(" " in cell for cell in row):  # so it is no title either
+            return rows[grid.is_named :]
+    else:
+        if columns:
+            raise BadValue(f"{path} has no column {','.join(columns)!r}", "check its heading")
+        return rows
+    chosen = ([row[p] if p < len(row) else "" for p in places] for row in below)
+    return list(filter(any, chosen))
