@@ -9,21 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
+from wordvec.base.arrays import Array
 from wordvec.base.keys import Key, PackedStrings, pack, pack_keys, unpack_keys
 from wordvec.errors import BadValue
 from wordvec.io import container
 from wordvec.io.paths import StrPath
-from wordvec.text.corpus.idfile import (
-    LINE_END,
-    STEP,
-    IdFile,
-    Ids,
-    by_descending_count,
-    ranks_of,
-    steps,
-    tally,
-    without_empty_lines,
-)
+from wordvec.text.corpus import idfile
+from wordvec.text.corpus.idfile import LINE_END, STEP, IdFile, Ids, steps
 
 
 class FrequentWords(NamedTuple):
@@ -51,8 +43,7 @@ class EncodedText:
 
     def keys(self, n: int | None = None) -> list[Key]:
         """The first `n` keys, or all."""
-        data, offsets = self.words
-        return self.decode(PackedStrings(data, offsets[: None if n is None else n + 1]))
+        return self.decode(self.words if n is None else self.words.span(0, n))
 
     def decode(self, words: PackedStrings) -> list[Key]:
         """Some of this text's words, as keys."""
@@ -89,10 +80,10 @@ class EncodedText:
         """This text if it has none, or else a copy in `folder`."""
         if not self.empty_lines or self.raw:  # the classic tools know what they asked for
             return self
-        if sum(map(len, without_empty_lines(steps(self.ids)))) == len(self.ids):
+        if sum(map(len, idfile.without_empty_lines(steps(self.ids)))) == len(self.ids):
             return self
         with IdFile(folder) as file:
-            for ids in without_empty_lines(steps(self.ids)):
+            for ids in idfile.without_empty_lines(steps(self.ids)):
                 file.append(ids)
             return replace(self, ids=file.mapped(), empty_lines=False)
 
@@ -133,7 +124,7 @@ class EncodedText:
     def check_consistent(self) -> None:
         """Raise ValueError unless the arrays agree: kernels index by these ids unchecked."""
         size = len(self.counts)
-        counts, _ = tally(self.ids, size)
+        counts, _ = idfile.tally(self.ids, size)
         line_ends = sum(np.count_nonzero(ids == LINE_END) for ids in steps(self.ids))
         if not np.array_equal(counts, self.counts) or counts.sum() + line_ends != len(self.ids):
             raise ValueError("its ids and counts disagree")
@@ -147,7 +138,7 @@ class EncodedText:
     def reencoded(
         self,
         pieces: Iterable[Ids],
-        vocabulary: Callable[[], PackedStrings],
+        vocabulary: Callable[[], Iterable[Array]],
         folder: StrPath | None,
         workers: int,
     ) -> "EncodedText":
@@ -156,10 +147,10 @@ class EncodedText:
         with IdFile(folder) as file:
             for ids in pieces:
                 file.append(ids)
-            words = vocabulary()
-            counts, arrivals = tally(file.mapped(), len(words.offsets) - 1)
-            first = by_descending_count(counts[arrivals])
+            words = PackedStrings(*vocabulary())
+            counts, arrivals = idfile.tally(file.mapped(), words.total)
+            first = idfile.by_descending_count(counts[arrivals])
             order = arrivals[first]
-            file.renumber(ranks_of(order, len(counts)), 0, file.length, workers)
+            file.renumber(idfile.ranks_of(order, len(counts)), 0, file.length, workers)
             arrays = file.mapped(), counts[order], words.take(order), first.astype(np.uint32)
         return EncodedText(*arrays, self.raw, self.empty_lines)

@@ -10,6 +10,7 @@ from typing import Any, overload
 import numpy as np
 
 from wordvec.base import checks, machine
+from wordvec.base.docstrings import method_parameters_from
 from wordvec.base.estimators import Estimator
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
@@ -24,7 +25,21 @@ KIND = "phrases"
 _NOT_STORED = ("workers", "classic")
 THRESHOLDS = {"default": 10.0, "npmi": 0.5, "word2phrase": 100.0}  # the usual, by scoring
 
+# What several of the methods take.
+PARAMETERS = """
+X : source
+    Any source that `Corpus` takes. Each string of a list is one document.
+y : ignored
+sentences : source
+    Any source that `Corpus` takes.
+workers : int, optional
+    Threads; by default all usable cores.
+progress : bool, default False
+    Show bars on standard error.
+"""
 
+
+@method_parameters_from(PARAMETERS)
 class Detector(Estimator, Storable):
     """Base class with everything but learning."""
 
@@ -144,11 +159,6 @@ class Detector(Estimator, Storable):
     def transform(self, X: Source) -> list[Any]:
         """Join the phrases in each document, as a step of a scikit-learn Pipeline.
 
-        Parameters
-        ----------
-        X : source
-            Any source that `Corpus` takes. Each string of a list is one document.
-
         Returns
         -------
         list
@@ -183,13 +193,7 @@ class Detector(Estimator, Storable):
         return iter(scored)
 
     def find_phrases(self, sentences: Source) -> dict[str, float]:
-        """The phrases that any pass joins in this text, with their scores.
-
-        Parameters
-        ----------
-        sentences : source
-            Any source that `Corpus` takes.
-        """
+        """The phrases that any pass joins in this text, with their scores."""
         corpus, found = self.read(sentences), {}
         with self._lock:
             for pairs in self._passes:

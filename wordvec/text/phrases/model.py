@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self
 
 from wordvec._native.phrases import Counts
 from wordvec.base import checks, interrupts, machine
-from wordvec.base.docstrings import parameters_from
+from wordvec.base.docstrings import method_parameters_from, parameters_from
 from wordvec.base.locks import InPlaceLock, Lock
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadType, MissingAttribute, warn
@@ -21,10 +21,9 @@ from wordvec.io.paths import StrPath
 from wordvec.io.storable import PICKLED, Entries, restored
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.phrases import gensim_files
-from wordvec.text.phrases.detector import KIND, Detector, check_threshold
-from wordvec.text.phrases.pairs import GIVEN, Pairs, PhraseSettings, Scorer
+from wordvec.text.phrases.detector import KIND, PARAMETERS, Detector, check_threshold
+from wordvec.text.phrases.pairs import GIVEN, Pairs, PhraseCounts, PhraseSettings, Scorer
 from wordvec.text.phrases.scorers import check_scoring
-from wordvec.text.phrases.vocab import PhraseCounts
 from wordvec.text.reading import ReadOptions, Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens, rules_for
@@ -47,7 +46,8 @@ class _Default(str):
 _AS_SAVED = {"encoding": _Default("utf-8"), "errors": _Default("strict")}
 
 
-@parameters_from(Corpus)
+@parameters_from(PARAMETERS, Corpus)
+@method_parameters_from(PARAMETERS)
 class Phrases(Detector):
     """Find words that occur together far more often than by chance, and join them into one token.
 
@@ -80,12 +80,8 @@ class Phrases(Detector):
         Words that may stand inside a phrase but not at its ends, as in `bank_of_america`.
     passes : int, default 1
         Each pass learns from the result of the one before, so it can double a phrase's length.
-    workers : int, optional
-        Threads; by default all usable cores.
     folder : path, optional
         Where temporary files go; by default the system's folder for them.
-    progress : bool, default False
-        Show bars on standard error.
     **removed
         Refused: gensim 3's `common_terms` is now `connector_words`.
 
@@ -154,13 +150,7 @@ class Phrases(Detector):
             self.add_vocab(corpus)
 
     def add_vocab(self, sentences: Source) -> None:
-        """Count more text, which may be empty. A call that fails changes nothing.
-
-        Parameters
-        ----------
-        sentences : source
-            Any source that `Corpus` takes.
-        """
+        """Count more text, which may be empty. A call that fails changes nothing."""
         corpus = self.read(sentences)
         if not corpus.total_words:
             return
@@ -194,27 +184,13 @@ class Phrases(Detector):
         return PhraseCounts(self._passes[0], self.delimiter, self._lock)
 
     def fit(self, X: Source, y: Any = None) -> Self:
-        """Forget what was counted, learn from other text, and return this object.
-
-        Parameters
-        ----------
-        X : source
-            Any source that `Corpus` takes. Each string of a list is one document.
-        y : ignored
-        """
+        """Forget what was counted, learn from other text, and return this object."""
         with self._learning:
             self._become(Phrases(X, **self.get_params()))
         return self
 
     def fit_transform(self, X: Source, y: Any = None) -> list[Any]:
-        """`fit` and `transform`, from one reading of the text.
-
-        Parameters
-        ----------
-        X : source
-            Any source that `Corpus` takes. Each string of a list is one document.
-        y : ignored
-        """
+        """`fit` and `transform`, from one reading of the text."""
         corpus = self.read(X)
         return self.fit(corpus).transform(corpus)
 
@@ -268,10 +244,6 @@ class Phrases(Detector):
             A file that `save` wrote, wordvec's or gensim's. No code in it is run.
         encoding, errors, column : optional
             How later text is read, as in the constructor; by default as it was before the save.
-        workers : int, optional
-            Threads; by default all usable cores.
-        progress : bool, default False
-            Show bars on standard error.
         verify : bool, default False
             Makes no difference, since the whole file is read and so checked.
         """
@@ -357,12 +329,7 @@ class FrozenPhrases(Detector):
         return self
 
     def fit(self, X: Source, y: Any = None) -> Self:
-        """Return this object, unchanged.
-
-        Parameters
-        ----------
-        X, y : ignored
-        """
+        """Return this object, unchanged: `X` and `y` are ignored."""
         return self
 
     def _restore(self, info: Info, arrays: Entries) -> None:

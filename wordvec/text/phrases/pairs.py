@@ -1,7 +1,7 @@
 """One pass of phrase detection: counting a corpus's pairs of words, and joining them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from wordvec._native import phrases as native
 from wordvec._native.text import Encoder
 from wordvec.base.keys import INTEGER_MARK, PackedStrings, encode_key, unpack_keys
-from wordvec.errors import BadType
+from wordvec.base.locks import Lock
+from wordvec.errors import BadType, UnknownKey, warn
 from wordvec.io.paths import StrPath
 from wordvec.text.corpus.builder import Builder
 from wordvec.text.corpus.corpus import Corpus
@@ -102,11 +103,7 @@ class Pairs:
                 ids[ids == NO_WORD] = table.intern(*phrases)
                 yield ids
 
-        return Corpus.of(
-            corpus.reencoded(
-                pieces(), lambda: PackedStrings(*table.words()), folder, settings.workers
-            )
-        )
+        return Corpus.of(corpus.reencoded(pieces(), table.words, folder, settings.workers))
 
     def find(self, corpus: EncodedText, settings: PhraseSettings) -> dict[str, float]:
         found: dict[str, float] = {}
@@ -176,3 +173,33 @@ def _text_of(corpus: EncodedText, settings: PhraseSettings) -> native.Text:
     delimiter = encode_key(settings.delimiter)
     offsets = corpus.words.offsets
     return native.Text(corpus.ids, data, offsets, connectors, delimiter, settings.classic)
+
+
+class PhraseCounts(Mapping[str, int]):
+    """Counts are kept by a hash of their text: any can be looked up, but not all can be listed."""
+
+    def __init__(self, pairs: Pairs, delimiter: str, lock: Lock) -> None:
+        self._pairs, self._delimiter, self._lock = pairs, delimiter, lock
+
+    def __len__(self) -> int:
+        return self._pairs.entries
+
+    def __getitem__(self, text: str) -> int:
+        with self._lock:
+            count = isinstance(text, str) and self._pairs.count_of(text)
+        if not count:
+            raise UnknownKey(f"{text!r} was not counted")
+        return count
+
+    def __iter__(self) -> Iterator[str]:
+        listed: dict[str, None] = {}
+        for line in self._pairs.examples.split(LINE_END)[:-1]:
+            words = [word.decode("utf-8", "surrogatepass") for word in line.split(WORD_END)]
+            listed |= dict.fromkeys([words[0], words[-1], self._delimiter.join(words)])
+        counted = [text for text in listed if text in self]
+        if len(counted) < len(self):
+            warn(
+                f"vocab lists only the pairs that reach min_count, and their words: "
+                f"{len(counted):,} of {len(self):,}; any other can be looked up, as vocab[text]"
+            )
+        return iter(counted)

@@ -4,6 +4,7 @@ import inspect
 import math
 
 from wordvec.base import checks
+from wordvec.base.docstrings import parameters_from
 from wordvec.errors import BadValue
 from wordvec.text.phrases.pairs import Scorer
 
@@ -35,6 +36,7 @@ def original_scorer(
     return (bigram_count - min_count) / product * len_vocab if product else -math.inf
 
 
+@parameters_from(original_scorer)
 def npmi_scorer(
     worda_count: float,
     wordb_count: float,
@@ -47,8 +49,6 @@ def npmi_scorer(
 
     Parameters
     ----------
-    worda_count, wordb_count, bigram_count : int
-        The counts of the two words, and of the pair.
     len_vocab : int
         Not used.
     min_count : int

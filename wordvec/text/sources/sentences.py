@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import IO, Any
 
 from wordvec.base import checks
+from wordvec.base.docstrings import parameters_from
 from wordvec.io.paths import StrPath
 from wordvec.io.text import check_encoding, check_errors
 from wordvec.text.files import TextFile, files_of, text_blocks, whole_words
@@ -90,6 +91,7 @@ class PathLineSentences(LineSentence):
     """
 
 
+@parameters_from(LineSentence)
 class Text8Corpus(LineSentence):
     """A file as one run of words, whatever its line ends.
 
@@ -97,13 +99,6 @@ class Text8Corpus(LineSentence):
     ----------
     fname : path or open file
         The text, plain or compressed.
-    max_sentence_length : int, default 10000
-        Iterating gives a longer line in pieces of this many words. Training needs no such cut,
-        and makes it only if you set another length than the default.
-    encoding : str, optional
-        The file's encoding. By default that of the model which reads it, or UTF-8.
-    errors : str, optional
-        What to do with bytes that do not fit it, as in `open`. By default the model's, or "strict".
     """
 
     _one_line = True

@@ -193,18 +193,18 @@ def _chunks_of(frame: Frame, names: list[Any]) -> Iterable[Frame]:
     return [frame]
 
 
-def frame_table(frame: Frame, name: str = IN_MEMORY) -> Table:
+def frame_table(frame: Frame) -> Table:
     names = _names_of(frame)
     if names is None:
-        return records_table(iter(frame), name)
+        return records_table(iter(frame))
     if hasattr(type(frame), "iloc"):  # pandas, whose names need not be distinct
 
         def read(places: list[int]) -> Rows:
             return zip(*(values_of(frame.iloc[:, at]) for at in places), strict=True)
 
-        return Table(name, names, read, is_repeatable=True, chunks=lambda _: [frame])
+        return Table(IN_MEMORY, names, read, is_repeatable=True, chunks=lambda _: [frame])
     is_stream = hasattr(type(frame), "read_next_batch") or hasattr(type(frame), "projected_schema")
-    return chunked_table(name, names, lambda wanted: _chunks_of(frame, wanted), not is_stream)
+    return chunked_table(IN_MEMORY, names, lambda wanted: _chunks_of(frame, wanted), not is_stream)
 
 
 def chunked_table(

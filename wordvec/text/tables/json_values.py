@@ -102,8 +102,7 @@ def json_table(
     values = chain(head, values)
     if not head or isinstance(head[0], dict):
         return frames.records_table(values, name)
-    if frames.are_rows(head) and isinstance(
-        t := frames.items_table(values, wanted or [0], name), Table
-    ):
-        return t
+    rows = frames.are_rows(head) and frames.items_table(values, wanted or [0], name)
+    if isinstance(rows, Table):
+        return rows
     return Table(name, head[:1], lambda places: ([v] * len(places) for v in values), False)

@@ -66,13 +66,11 @@ def open_table(
     errors: str = "strict",
     *,
     wanted: Collection[Column] = (),
-    separator: str | None = None,
     member: str | None = None,
 ) -> Iterator[Table]:
     """Open a table: a file, a folder or zip of its parts, a frame, a dict, or records.
 
-    The `wanted` columns help to find its header or sheet. `separator` is a CSV file's, if it is
-    known, and `member` picks one file of a zip.
+    The `wanted` columns help to find its header or sheet, and `member` picks one file of a zip.
     """
     if not files.is_file(source):
         found: object = frames.whole_table(source, wanted)
@@ -86,7 +84,7 @@ def open_table(
     def parts() -> Iterator[Table]:
         for file in found_files:
             file = replace(file, errors=file.errors or errors)
-            with file_table(file, wanted, encoding, separator=separator) as table:
+            with file_table(file, wanted, encoding) as table:
                 yield table
 
     found_files = list(files.files_of(source, member))
@@ -160,11 +158,7 @@ def _is_delimited(lines: list[str]) -> bool:
 
 @contextmanager
 def file_table(
-    file: TextFile,
-    wanted: Collection[Column],
-    encoding: str,
-    folder: StrPath | None = None,
-    separator: str | None = None,
+    file: TextFile, wanted: Collection[Column], encoding: str, folder: StrPath | None = None
 ) -> Iterator[Table]:
     """Open one file, whose content tells its format. `folder` is for unpacking it, if need be."""
     file = files.peeked(file)
@@ -177,7 +171,7 @@ def file_table(
         elif kind in _TABLE_KINDS:
             table = spreadsheets.sheet_table(_sheets(file, folder), file.name, names)
         else:
-            table = _text_table(file, wanted, encoding, separator)
+            table = _text_table(file, wanted, encoding)
         yield _with_partitions(table, file)
 
 
@@ -204,9 +198,7 @@ def _sheets(file: TextFile, folder: StrPath | None) -> dict[str, spreadsheets.Gr
     raise files.refusal(file, kind)
 
 
-def _text_table(
-    file: TextFile, wanted: Collection[Column], encoding: str, separator: str | None
-) -> Table:
+def _text_table(file: TextFile, wanted: Collection[Column], encoding: str) -> Table:
     opening = files.opening(file, encoding)
     is_json = re.match(_JSON_START, opening) and file.ending not in (".csv", ".tsv")
     if is_json or file.ending in (".json", *_JSON_LINES):
@@ -217,8 +209,8 @@ def _text_table(
     if not any(map(str.strip, head)):
         return Table(file.name, [], lambda _: iter(()))
     names = [column for column in wanted if isinstance(column, str)]
-    dialect = delimited.dialect_of(head, names, separator or delimited.SEPARATORS)
-    is_headless = not (dialect.header.rows or separator or dialect.separator == "\t")
+    dialect = delimited.dialect_of(head, names)
+    is_headless = not (dialect.header.rows or dialect.separator == "\t")
     if is_headless and (file.ending == ".tsv" or is_usual_name(head[0].strip('"\n'))):
         dialect = delimited.dialect_of(head, names, delimited.ONE_COLUMN)  # of texts with commas
     rows = delimited.rows_of(chain(head, lines), dialect, file.name)
