@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec._native import text as native
-from wordvec.base.keys import Key, PackedStrings, pack_keys, unpack_keys
+from wordvec.base.keys import Key, pack_keys, unpack_keys
 from wordvec.io.paths import StrPath
 from wordvec.text.corpus.encoded import EncodedText
 from wordvec.text.corpus.idfile import Ids, steps
@@ -59,7 +59,7 @@ def respelt(
             native.renumber(ids, mapping)
             yield ids
 
-    return encoded.reencoded(pieces(), lambda: PackedStrings(*table.words()), folder, workers)
+    return encoded.reencoded(pieces(), table.words, folder, workers)
 
 
 def without_words(encoded: EncodedText, is_dropped: NDArray[np.bool_], workers: int) -> EncodedText:
