@@ -27,13 +27,15 @@ from safetensors.numpy import save_file
 
 from wordvec.base import mapped
 from wordvec.base.arrays import Array, Arrays
+from wordvec.base.cosine import row_blocks
 from wordvec.base.system import map_file, temporary_file
 from wordvec.errors import BadValue, WordvecError, file_errors
+from wordvec.io import signatures
 from wordvec.io.atomic import atomic_path, check_writable, scratch_folder
 from wordvec.io.endings import PICKLE_ENDINGS
 from wordvec.io.kinds import MAPPED, VERSIONS
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import open_output, open_source, plain_name, unpacked_path
+from wordvec.io.streams import kind_of_content, open_output, plain_name, unpacked_path
 
 Info = dict[str, Any]  # JSON values
 
@@ -112,10 +114,9 @@ def _contiguous(array: Array, folder: Path) -> Array:
     """Copy a large strided array, such as weights in training, to a file rather than to memory."""
     if array.flags.c_contiguous or array.nbytes <= _SMALL_BYTES:
         return np.ascontiguousarray(array)
-    rows = max(_SMALL_BYTES // array[0].nbytes, 1)
     with temporary_file(folder) as file:
-        for start in range(0, len(array), rows):
-            file.write(np.ascontiguousarray(array[start : start + rows]).data)
+        for block in row_blocks(len(array), array[0].nbytes, _SMALL_BYTES):
+            file.write(np.ascontiguousarray(array[block]).data)
         file.flush()
         return map_file(file).view(array.dtype).reshape(array.shape)
 
@@ -138,18 +139,10 @@ def inside(prefix: str, arrays: Mapping[str, Any]) -> dict[str, Any]:
     return {n.removeprefix(prefix): array for n, array in arrays.items() if n.startswith(prefix)}
 
 
-def looks_native(head: bytes) -> bool:
-    """Whether a file that starts with these (11 or more) bytes is a container."""
-    return head[4:10] == b'\0\0\0\0{"' or head.startswith(_PICKLE_START)
-
-
 def is_native(path: StrPath) -> bool:
     """Whether this is a regular file that `load` opens: a container, which may be compressed."""
-    if not Path(path).is_file():
-        return False
     try:
-        with open_source(path) as source:
-            return looks_native(source.read(len(_PICKLE_START)))
+        return kind_of_content(path) == "native"
     except BadValue:  # such as a zip of several files
         return False
 
@@ -185,7 +178,7 @@ def _unwrapped(data: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def parse(data: NDArray[np.uint8], *kinds: str, verify: bool, name: str) -> Stored:
     """What the bytes of a container hold, as views of them."""
-    if not looks_native(data[:10].tobytes()):
+    if signatures.kind_of(data[:10].tobytes()) != "native":
         raise BadValue(f"{name} is not a native wordvec file", "give one that save() wrote")
     with damage_errors(name):
         header, entries, metadata = _header_of(data)

@@ -47,12 +47,9 @@ def download(
         file.parent.mkdir(parents=True, exist_ok=True)
         # pooch.retrieve would leave a file that only its owner can read.
         with scratch_folder(file.parent) as folder:
-            scratch, get = (
-                folder / file.name,
-                pooch.HTTPDownloader(progress, timeout=TIMEOUT_SECONDS),
-            )
+            scratch = folder / file.name
             try:
-                get(url, str(scratch), None)
+                pooch.HTTPDownloader(progress, timeout=TIMEOUT_SECONDS)(url, str(scratch), None)
             except OSError as error:  # as all of requests' errors are
                 reason = error.strerror or "no connection"
                 if (response := getattr(error, "response", None)) is not None:

@@ -7,13 +7,13 @@ The rest, such as the user's own attributes, is set on the object afterwards.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import compress, pairwise
+from itertools import compress
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec._native.subwords import index_words
 from wordvec.base.keys import Key, pack_keys, unpack_keys
 from wordvec.io import moved
 from wordvec.io.container import nested
@@ -63,10 +63,8 @@ def _keys_of(vocabulary: Any) -> list[Key]:
 def _key_arrays(keys: Any) -> Fields:
     if not isinstance(keys, list):
         return {"key_bytes": keys.data, "key_offsets": keys.offsets, "key_index": keys.index}
-    data, offsets = pack_keys(keys)
-    packed, spans = data.tobytes(), enumerate(pairwise(offsets.tolist()))
-    index = np.array([crc32(packed[a:b]) << 32 | row for row, (a, b) in spans], np.uint64)
-    return {"key_bytes": data, "key_offsets": offsets, "key_index": np.sort(index)}
+    packed = pack_keys(keys)
+    return packed.arrays("key") | {"key_index": np.sort(index_words(*packed))}
 
 
 def _storage_arrays(storage: Any) -> Fields:
@@ -107,8 +105,8 @@ def _corpus(old: Fields) -> State:
 
 def _cooccurrences(old: Fields) -> State:
     old.pop("key_to_index", None)
-    window, (data, offsets) = old.pop("_window"), pack_keys(old.pop("index_to_key"))
-    arrays = {"key_bytes": data, "key_offsets": offsets, "counts": old.pop("_counts")}
+    window, keys = old.pop("_window"), pack_keys(old.pop("index_to_key"))
+    arrays = keys.arrays("key") | {"counts": old.pop("_counts")}
     return {"window": window and _fields(window)}, arrays | _fields(old.pop("_matrix"))
 
 
@@ -149,31 +147,14 @@ def _terms_of(tally: Any) -> list[tuple[Key, ...]]:
 
 def _tally(levels: Sequence[Any], keeps_terms: bool = False) -> State:
     """The sum of the tallies that partial_fit left apart: sorted, or in the first one's terms."""
-    first, rule = levels[0], levels[0].rule
-    (words, grams), counts = first.terms, [first.occurrences, first.frequencies]
-    if len(levels) > 1:
-        sums: dict[tuple[Key, ...], Any] = {}
-        for level in levels:
-            for term, *more in zip(
-                _terms_of(level), level.occurrences, level.frequencies, strict=True
-            ):
-                sums[term] = np.add(sums.get(term, 0), more)
-        terms = _terms_of(first)
-        if not keeps_terms:
-            terms = sorted(sums, key=lambda term: [(isinstance(word, str), word) for word in term])
-            words = sorted(
-                {w for term in terms for w in term}, key=lambda w: (isinstance(w, str), w)
-            )
-            numbers = {word: number for number, word in enumerate(words)}
-            grams = np.full((len(terms), rule.longest), -1, np.int32)
-            for gram, term in zip(grams, terms, strict=True):
-                gram[: len(term)] = [numbers[word] for word in term]
-        counts = list(np.array([sums[term] for term in terms]).T)
+    make = moved.find("documents.vectorizers.tally", "Tally")
+    terms, rule = moved.find("documents.vectorizers.terms", "Terms"), levels[0].rule
+    total, *later = (make(**_fields(one) | {"terms": terms(*one.terms)}) for one in levels)
+    for tally in later:
+        total = total.plus(tally.counts_of(total.terms) if keeps_terms else tally)
     info = {"tokens": rule.tokens, "ngram_range": [rule.shortest, rule.longest]}
-    info |= {name: sum(getattr(one, name) for one in levels) for name in ("documents", "length")}
-    names = "word_bytes", "word_offsets", "terms", "term_occurrences", "term_documents"
-    arrays = dict(zip(names, [*pack_keys(words), grams, *counts], strict=True))
-    return {"tally": info | {"stop_words": list(rule.stop_words)}}, arrays
+    info |= {"documents": total.documents, "length": total.length}
+    return {"tally": info | {"stop_words": list(rule.stop_words)}}, total.arrays()
 
 
 def _text_estimator(old: Fields) -> State:
@@ -263,10 +244,8 @@ def _postings_block(blocks: Sequence[Any], alive: Sequence[NDArray[np.bool_]]) -
     for block, kept in zip(blocks, alive, strict=True):
         own = getattr(block, "postings", block)
         terms = [numbers.setdefault(term, len(numbers)) for term in _keys_of(own.terms)]
-        columns, rows = (
-            np.repeat(np.array(terms, np.int32), np.diff(own.offsets)),
-            np.cumsum(kept) - 1 + first,
-        )
+        columns = np.repeat(np.array(terms, np.int32), np.diff(own.offsets))
+        rows = np.cumsum(kept) - 1 + first
         cells.append([part[kept[own.rows]] for part in (columns, rows[own.rows], own.counts)])
         lengths.append(own.lengths[kept])
         first += int(kept.sum())
@@ -300,9 +279,8 @@ def _document_index(old: Fields) -> State:
         arrays["texts"] = np.concatenate([data[np.repeat(kept, n)] for n, data, kept in sizes])
         arrays["offsets"] = np.cumsum(np.concatenate([[0], *(n[kept] for n, _, kept in sizes)]))
     info = {"documents": len(ids), "next_id": content.next_id, "representations": described}
-    return info | {"reading": _fields(old.pop("_reading"))}, arrays | nested(
-        "ids.", _key_arrays(ids)
-    )
+    arrays |= nested("ids.", _key_arrays(ids))
+    return info | {"reading": _fields(old.pop("_reading"))}, arrays
 
 
 def _weights(old: Fields, wv: Any) -> tuple[Fields, list[Key], Any]:
@@ -354,11 +332,8 @@ def _model(old: Fields) -> State:
         settings, text = _fields(old.pop("settings")), _fields(old.pop("text_options"))
         run, pretrained = _fields(old.pop("_options")), old.pop("_pretrained_keys")
     else:  # 0.1.0
-        settings, text, run = (
-            _taken(old, _FIRST_SETTINGS),
-            _taken(old, "tokens encoding folder"),
-            {},
-        )
+        settings, run = _taken(old, _FIRST_SETTINGS), {}
+        text = _taken(old, "tokens encoding folder")
         rows = old.pop("_pretrained_rows")
         pretrained = [] if rows is None else list(compress(wv.index_to_key, rows))
     _taken(old, "reader _shown _defaults _spent _cluster _is_training _bytes_an_epoch")

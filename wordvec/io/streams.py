@@ -14,7 +14,7 @@ from xopen import xopen
 
 from wordvec.base import system
 from wordvec.errors import BadValue, file_errors
-from wordvec.io import archives
+from wordvec.io import archives, signatures
 from wordvec.io.atomic import atomic_path
 from wordvec.io.compression import checked_zstd, compression_of, read_errors, unpacked
 from wordvec.io.paths import StrPath
@@ -63,6 +63,14 @@ def head_of(path: StrPath) -> bytes:
     """A file's first bytes, which tell its format."""
     with file_errors("read", path), Path(path).open("rb") as file:
         return file.read(16)
+
+
+def kind_of_content(path: StrPath) -> str | None:
+    """The kind of a regular file, by the signature that it has once it is unpacked."""
+    if not Path(path).is_file():
+        return None
+    with open_source(path) as source:
+        return signatures.kind_of(source.read(signatures.HEAD_BYTES))
 
 
 @contextmanager

@@ -2,14 +2,9 @@
 
 import codecs
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO, AnyStr
 
 from wordvec.errors import BadValue
-from wordvec.io.compression import read_errors
-from wordvec.io.paths import StrPath
-from wordvec.io.streams import open_source
 
 
 def check_encoding(encoding: str) -> str:
@@ -49,22 +44,11 @@ def without_mark(start: AnyStr) -> AnyStr:
     return start.removeprefix(codecs.BOM_UTF8 if isinstance(start, bytes) else "\ufeff")
 
 
-def not_text(
-    name: str, line: int, encoding: str, byte: int, option: str = "--encoding"
-) -> BadValue:
-    """The error for a byte that does not fit an encoding. `option` is the command line's."""
+def not_text(name: str, line: int, encoding: str, byte: int) -> BadValue:
+    """The error for a byte that does not fit an encoding."""
     otherwise = "if only a few bytes are bad, set errors='replace' (--errors)"
     return BadValue(
         f"{name}, line {line:,}: byte 0x{byte:02X} is not {encoding} text",
-        f"if this is a text file, name its encoding with encoding= ({option}), such as 'cp1252' "
+        "if this is a text file, name its encoding with encoding= (--encoding), such as 'cp1252' "
         "(Excel's), 'utf-16' or 'gbk'" + (f"; {otherwise}" if byte or line > 2 else ""),
     )
-
-
-@contextmanager
-def open_text(
-    path: StrPath, encoding: str = "utf-8", errors: str = "strict", newline: str | None = None
-) -> Iterator[io.TextIOWrapper]:
-    """Open a text file, plain or compressed. A failure to read it in the block names the file."""
-    with open_source(path, None) as source, read_errors(source.name):
-        yield decoded(source.stream, encoding, errors, newline)

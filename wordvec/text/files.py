@@ -114,7 +114,7 @@ def _files_in(source: StrPath, member: str | None, only: str | None = None) -> I
     with read_errors(name):
         regular = stat.S_ISREG(os.stat(name).st_mode)  # noqa: PTH116 (Path would take "" for ".")
         head = head_of(name) if regular else b""
-        if member and container.looks_native(head) and _is_runs_own(name):
+        if member and signatures.kind_of(head) == "native" and _is_runs_own(name):
             return
         is_archive = head.startswith(archives.SIGNATURES) and signatures.kind_of_zip(name) == "zip"
         archive = archives.Archive(path) if is_archive else None

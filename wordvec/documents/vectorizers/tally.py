@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from wordvec._native.counts import Survey
 from wordvec.base import machine
+from wordvec.base.arrays import Arrays
 from wordvec.base.keys import PackedStrings, pack_keys, unpack_keys
 from wordvec.documents.vectorizers import matrix
 from wordvec.documents.vectorizers.terms import NO_WORD, Terms, gram_order
@@ -80,9 +81,11 @@ class Tally:
             "documents": self.documents,
             "length": self.length,
         }
-        words = pack_keys(self.terms.words).arrays("word")
+        return {"tally": info}, self.arrays()
+
+    def arrays(self) -> Arrays:
         arrays = self.terms.grams, self.occurrences, self.frequencies
-        return {"tally": info}, words | dict(zip(ARRAYS, arrays, strict=True))
+        return pack_keys(self.terms.words).arrays("word") | dict(zip(ARRAYS, arrays, strict=True))
 
     @classmethod
     def restore(cls, info: Info, stored: Entries, phrases: FrozenPhrases | None) -> Self:

@@ -15,18 +15,10 @@ from wordvec.base.system import map_file
 from wordvec.errors import BadValue, MissingFile
 from wordvec.io import container, signatures
 from wordvec.io.compression import BLOCK_BYTES, read_errors
-from wordvec.io.gensim.unpickling import (
-    JoblibFile,
-    StandIn,
-    is_well_formed,
-    name_of,
-    plain,
-    shaped,
-    text,
-    unpickle,
-)
+from wordvec.io.gensim import unpickling
+from wordvec.io.gensim.unpickling import StandIn, name_of, plain, shaped, text
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import open_source
+from wordvec.io.streams import kind_of_content, open_source
 
 _NO_CODE = "wordvec runs no code from files; if you trust it, open it with what wrote it"
 _CLASSES = {
@@ -100,14 +92,7 @@ def attributes_of(value: Any) -> dict[str, Any]:
 
 def is_pickle(path: StrPath) -> bool:
     """Whether this is a regular file that holds a pickle, which may be compressed."""
-    if not Path(path := given_path(path)).is_file():
-        return False
-    return _kind_of(path) in ("pickle", "zlib")
-
-
-def _kind_of(path: StrPath) -> str | None:
-    with open_source(path) as source:
-        return signatures.kind_of(source.read(signatures.HEAD_BYTES))
+    return kind_of_content(given_path(path)) in ("pickle", "zlib")
 
 
 @contextmanager
@@ -131,17 +116,17 @@ def opened(
 
 
 def _unpickled(path: str, content: StrPath) -> object:
-    if _kind_of(content) == "zlib":
+    if kind_of_content(content) == "zlib":
         raise signatures.refusal(path, "zlib", "what gensim's save() writes")
     try:
         with open_source(content) as source, read_errors(path):
-            return unpickle(source.stream)
-    except JoblibFile:
+            return unpickling.unpickle(source.stream)
+    except unpickling.JoblibFile:
         cure = f"{_NO_CODE}, and write the model with its own save()"
         raise BadValue(f"{path} is a file from joblib.dump", cure) from None
     except ValueError as error:
         with open_source(content) as source, read_errors(path):
-            if not is_well_formed(source.stream):
+            if not unpickling.is_well_formed(source.stream):
                 raise
         cause = f"{path} is a Python pickle that cannot be read without running it ({error})"
         raise BadValue(cause, _NO_CODE) from error

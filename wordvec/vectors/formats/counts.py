@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from wordvec.base.keys import Key
 from wordvec.errors import BadValue
+from wordvec.io.compression import read_errors
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.text import open_text
+from wordvec.io.streams import open_source
+from wordvec.io.text import decoded
 
 MAX_DIGITS = 12  # so that all epochs together fit 64 bits
 
@@ -22,8 +24,8 @@ def read_counts(
     path: StrPath, encoding: str = "utf-8", errors: str = "surrogateescape", *, classic: bool
 ) -> Iterator[tuple[str, int]]:
     """Yield each line's word and count."""
-    with open_text(given_path(path), encoding, errors) as file:
-        for number, line in enumerate(file, 1):
+    with open_source(given_path(path)) as source, read_errors(source.name):
+        for number, line in enumerate(decoded(source.stream, encoding, errors), 1):
             line = line.rstrip(" \t\n")
             if entry := (_CLASSIC_LINE if classic else _LINE).fullmatch(line):
                 yield entry[1], int(entry[2])
