@@ -10,6 +10,17 @@ from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
 from wordvec.text.terms import Rule, Text
 
+# What their methods take.
+PARAMETERS = """
+source : path or iterable
+    A file with a document on each line, a folder with one in each file, a table (see
+    `column`), or an iterable of strings or of token lists. A lone string is a path.
+y : default None
+    Ignored; for scikit-learn.
+input_features : default None
+    Ignored; for scikit-learn.
+"""
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class TermEstimator(TextEstimator, Storable):

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks, cosine, machine
-from wordvec.base.docstrings import parameters_from
+from wordvec.base.docstrings import method_parameters_from, parameters_from
 from wordvec.base.estimators import is_unfitted
 from wordvec.base.rows import Matrix
 from wordvec.documents.vectorizers import matrix, trainers
-from wordvec.documents.vectorizers.base import TermEstimator
+from wordvec.documents.vectorizers.base import PARAMETERS, TermEstimator
 from wordvec.documents.vectorizers.tally import Tally
 from wordvec.documents.vectorizers.vectorizer import BagOfWords
 from wordvec.documents.vectorizers.weights import Weighting
@@ -38,6 +38,7 @@ class _WordStatistics:
 
 
 @parameters_from(BagOfWords)
+@method_parameters_from(PARAMETERS)
 @dataclass(eq=False, repr=False)
 class DocumentVectors(TermEstimator):
     """Embed documents: a dense row for each, the weighted mean of its words' vectors.
@@ -92,14 +93,6 @@ class DocumentVectors(TermEstimator):
     def fit(self, source: Source, y: object = None) -> Self:
         """Train the vectors if need be, and learn how common each word is and what SIF removes.
 
-        Parameters
-        ----------
-        source : path or iterable
-            A file with a document on each line, a folder with one in each file, a table (see
-            `column`), or an iterable of strings or of token lists. A lone string is a path.
-        y : default None
-            Ignored; for scikit-learn.
-
         Returns
         -------
         self
@@ -109,13 +102,6 @@ class DocumentVectors(TermEstimator):
 
     def fit_transform(self, source: Source, y: object = None) -> Matrix:
         """Fit, then transform, reading the source once.
-
-        Parameters
-        ----------
-        source : path or iterable
-            The documents, as `fit` takes them.
-        y : default None
-            Ignored; for scikit-learn.
 
         Returns
         -------
@@ -129,11 +115,6 @@ class DocumentVectors(TermEstimator):
 
     def transform(self, source: Source) -> Matrix:
         """Turn documents into vectors.
-
-        Parameters
-        ----------
-        source : path or iterable
-            The documents, as `fit` takes them.
 
         Returns
         -------
@@ -149,13 +130,7 @@ class DocumentVectors(TermEstimator):
         return self._finish(self._means(words, learnt), learnt)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """Get a name for each column, as scikit-learn would form it.
-
-        Parameters
-        ----------
-        input_features : default None
-            Ignored; for scikit-learn.
-        """
+        """Get a name for each column, as scikit-learn would form it."""
         self._check()
         return np.array([f"documentvectors{i}" for i in range(self._vector_size())], object)
 

@@ -19,9 +19,6 @@ class OneHot(Vectorizer):
     gives one row a word. N-grams come by their first word, and then by length. For one row a
     document, use ``BagOfWords(binary=True)``.
 
-    Parameters
-    ----------
-
     Examples
     --------
     >>> OneHot().fit(["a b c"]).transform(["c", "z", "a"]).toarray().tolist()

@@ -93,10 +93,8 @@ class Tally:
         info, arrays = info["tally"], [stored[name] for name in ARRAYS]
         tokens, stemmer = restored_name(info["tokens"]), info.get("stemmer")
         rule = Rule.checked(tokens, info["ngram_range"], info["stop_words"], phrases, stemmer)
-        words, grams = (
-            unpack_keys(*PackedStrings.from_arrays(stored, "word")),
-            arrays[0].astype(np.int32),
-        )
+        words = unpack_keys(*PackedStrings.from_arrays(stored, "word"))
+        grams = arrays[0].astype(np.int32)
         occurrences, frequencies = (array.astype(np.int64) for array in arrays[1:])
         documents, length = int(info["documents"]), int(info["length"])
         if not (

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks
+from wordvec.base.docstrings import method_parameters_from, parameters_from
 from wordvec.base.locks import Lock
 from wordvec.documents.vectorizers import matrix
-from wordvec.documents.vectorizers.base import TermEstimator
+from wordvec.documents.vectorizers.base import PARAMETERS, TermEstimator
 from wordvec.documents.vectorizers.chain import TallyChain
 from wordvec.documents.vectorizers.selection import Selection
 from wordvec.documents.vectorizers.tally import Tally
@@ -27,6 +28,7 @@ INTEGER_TYPES = [f"{sign}int{bits}" for sign in ("", "u") for bits in (64, 32, 1
 _adding = Lock()  # so that no partial_fit loses the counts of another thread's
 
 
+@method_parameters_from(PARAMETERS)
 @dataclass(kw_only=True, eq=False, repr=False)
 class Vectorizer(TermEstimator):
     _DTYPES: ClassVar[tuple[str, ...]] = ("float64", "float32", *INTEGER_TYPES, "bool")
@@ -43,14 +45,6 @@ class Vectorizer(TermEstimator):
     def fit(self, source: Source, y: object = None) -> Self:
         """Learn the terms, and how common they are, from these documents alone.
 
-        Parameters
-        ----------
-        source : path or iterable
-            A file with a document on each line, a folder with one in each file, a table (see
-            `column`), or an iterable of strings or of token lists. A lone string is a path.
-        y : default None
-            Ignored; for scikit-learn.
-
         Returns
         -------
         self
@@ -60,13 +54,6 @@ class Vectorizer(TermEstimator):
 
     def fit_transform(self, source: Source, y: object = None) -> matrix.Csr:
         """Fit, then transform, reading the source once.
-
-        Parameters
-        ----------
-        source : path or iterable
-            The documents, as `fit` takes them.
-        y : default None
-            Ignored; for scikit-learn.
 
         Returns
         -------
@@ -87,13 +74,6 @@ class Vectorizer(TermEstimator):
 
         A call costs by its own documents. So does a `transform` between calls, unless
         `max_features`, or a share as `min_df` or `max_df`, makes it choose among all terms again.
-
-        Parameters
-        ----------
-        source : path or iterable
-            The documents, as `fit` takes them.
-        y : default None
-            Ignored; for scikit-learn.
 
         Returns
         -------
@@ -129,11 +109,6 @@ class Vectorizer(TermEstimator):
     def transform(self, source: Source) -> matrix.Csr:
         """Turn documents into a matrix with a column for each term.
 
-        Parameters
-        ----------
-        source : path or iterable
-            The documents, as `fit` takes them.
-
         Returns
         -------
         scipy.sparse.csr_matrix
@@ -143,13 +118,7 @@ class Vectorizer(TermEstimator):
         return chain.transform(self._read(source, chain.tally.rule), self._matrix)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """Get each column's term, as an array of objects.
-
-        Parameters
-        ----------
-        input_features : default None
-            Ignored; for scikit-learn.
-        """
+        """Get each column's term, as an array of objects."""
         return self._chain().chosen.terms.names()
 
     @property
@@ -157,14 +126,9 @@ class Vectorizer(TermEstimator):
         """Each term's column."""
         return self._chain().chosen.terms.columns
 
+    @parameters_from(TermEstimator.save)
     def save(self, path: StrPath) -> None:
-        """Write the settings, any phrases and all that was learnt to a native file, atomically.
-
-        Parameters
-        ----------
-        path : str or Path
-            The file, by custom with the extension .wordvec.
-        """
+        """Write the settings, any phrases and all that was learnt to a native file, atomically."""
         self._chain()
         self._check()
         super().save(path)
