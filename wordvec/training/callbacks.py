@@ -1,6 +1,12 @@
-"""Hooks into a training run."""
+"""Hooks into a training run, and the vectors that they assign during it."""
 
+from collections.abc import Callable
 from typing import Any
+
+from wordvec.base import interrupts
+from wordvec.errors import BadValue
+from wordvec.vectors.keyed import KeyedVectors
+from wordvec.vectors.storage import DenseStorage
 
 HOOKS = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
 
@@ -23,3 +29,36 @@ class CallbackAny2Vec:
 
     def on_train_end(self, model: Any) -> None:
         """Called with the `model` once, unless the run failed or was interrupted."""
+
+
+def assignment_adopter(
+    current: Callable[[], dict[str, KeyedVectors]], align: Callable[[], None]
+) -> Callable[[], None]:
+    """A function that copies assigned vectors into the rows that the kernel still trains.
+
+    `current` gives the model's KeyedVectors by name, and `align` matches its weights with them.
+    """
+    before = {name: (kv.storage, kv.index_to_key) for name, kv in current().items()}
+
+    def adopt() -> None:
+        for name, (trained, keys) in before.items():
+            vectors = current()[name]
+            if (given := vectors.storage) is trained:
+                continue
+            if not (
+                isinstance(given, DenseStorage)
+                and isinstance(trained, DenseStorage)
+                and given.view.shape == trained.view.shape
+                and vectors.index_to_key == keys
+            ):
+                raise BadValue(
+                    f"a callback gave model.{name} other keys, or another size or kind of vectors",
+                    f"during a run, only edit or assign model.{name}.vectors",
+                )
+            with interrupts.held():
+                trained.view[...] = given.view
+                trained.changed()
+                vectors.storage = trained
+                align()
+
+    return adopt

@@ -1,9 +1,8 @@
 """gensim's keywords and attributes that mean nothing here: ignored if harmless, or else refused."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from difflib import get_close_matches
 from functools import wraps
-from inspect import signature
 from typing import Any, ParamSpec, TypeVar
 
 from wordvec.errors import BadType, MissingAttribute
@@ -65,17 +64,15 @@ _REPLACEMENTS = {
 }
 
 
-def check_keywords(method: Callable[..., object], keywords: Mapping[str, Any], label: str) -> None:
-    """Judge the keywords that `method` did not know. An error calls it `label`."""
+def check_keywords(keywords: Mapping[str, Any], known: Iterable[str], label: str) -> None:
+    """Judge the keywords that are not `known` to the method that an error calls `label`."""
     for name, value in keywords.items():
         if name in _DEFAULT_ONLY:
             default, cure = _DEFAULT_ONLY[name]
             if value != default:
                 raise BadType(f"{name}= is not supported by {label}; leave it out: {cure}")
         elif name not in _HARMLESS:
-            near = _RENAMED.get(name) or "".join(
-                get_close_matches(name, signature(method).parameters, 1)
-            )
+            near = _RENAMED.get(name) or "".join(get_close_matches(name, known, 1))
             cure = f"use {near}" if near else "leave it out"
             raise BadType(f"{label} takes no {name}=; {cure}")
 

@@ -4,13 +4,13 @@ import copy
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, SupportsIndex, TypeVar
 
 from wordvec.base import checks, interrupts, mapped
-from wordvec.base.arrays import Mask
-from wordvec.base.estimators import Estimator
+from wordvec.base.arrays import Arrays
 from wordvec.base.keys import Key
 from wordvec.errors import BadValue, warn
 from wordvec.io import container, storable
@@ -24,18 +24,19 @@ from wordvec.text.reading import Source
 from wordvec.training import collapse
 from wordvec.training.best_epoch import BestEpoch
 from wordvec.training.checkpoint import Checkpoint, digest, origin_of
-from wordvec.training.cluster.driver import ClusterDriver, ClusterJob, agreed_run
-from wordvec.training.cluster.ranks import Cluster, Communicator
+from wordvec.training.cluster.driver import ClusterDriver, ClusterJob, agreed_run, together
+from wordvec.training.cluster.ranks import Communicator
 from wordvec.training.cuda.choice import card_for
 from wordvec.training.driver import Diverged, Driver
+from wordvec.training.gensim_names import check_keywords
 from wordvec.training.history import Epoch, entry_of, plot_loss
 from wordvec.training.job import Job, is_finite
 from wordvec.training.options import RunOptions
+from wordvec.training.parameters import RECORDS, Call, Configured, S, values_for
 from wordvec.training.pretrained import frozen_rows, open_pretrained
-from wordvec.training.reading import CorpusReader
-from wordvec.training.settings import CountedWords, ModelSettings, attribute
+from wordvec.training.reading import CorpusReader, one_source
 from wordvec.training.vocabulary import NotReady
-from wordvec.training.weights import Arrays, Weights
+from wordvec.training.weights import Weights
 from wordvec.vectors.keyed import KeyedVectors
 from wordvec.vectors.locking import EditLock
 
@@ -45,51 +46,28 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 
-class DigestedWords(CountedWords, Protocol):
-    def digest(self) -> str: ...
-
-
-class TrainingData(Protocol):
-    """What a reader makes of a source: a Corpus, or a matrix of co-occurrences."""
-
-    @property
-    def encoded(self) -> DigestedWords: ...
-
-
-S = TypeVar("S", bound=ModelSettings)
 W = TypeVar("W", bound=Weights)
-D = TypeVar("D", bound=TrainingData)
 
-_RECORDS = ("settings", "text_options", "_options")
 _SAFE_RATES = 4  # times the default. Above that a run may diverge, so the weights are copied first.
 
 
-class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
+class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
     """Joins a record of settings, the weights and a reader, and hands jobs to the driver.
 
-    Each setting is also an attribute of the model. A subclass has the public signatures, and
-    fills in the abstract methods. A call checks all that it can before it changes anything.
+    A subclass has the public signatures, and fills in the abstract methods. Their data is what its
+    reader makes of a source. A call checks all that it can before it changes anything.
     Whatever adds rows, or reads several matrices together, holds the lock of `wv`'s vocabulary.
     """
 
     _STORED: ClassVar[tuple[str, ...]] = (
-        *_RECORDS, "wv", "weights", "history", "reader", "comm", "_pretrained_keys", "_run_start",
+        *RECORDS, "wv", "weights", "history", "reader", "comm", "_pretrained_keys", "_run_start",
         "_origin",
     )  # fmt: skip
     _OTHER_FORMATS = "write the vectors alone with model.wv.save"
-    _SETTINGS: ClassVar[type[ModelSettings]]
     _READER: ClassVar[type[CorpusReader]] = CorpusReader
 
     wv: KeyedVectors
     comm: Communicator
-
-    def __init_subclass__(cls) -> None:
-        super().__init_subclass__()
-        if "_SETTINGS" not in vars(cls):
-            return
-        for record, kind in (("settings", cls._SETTINGS), ("text_options", TextOptions)):
-            for field in fields(kind):
-                setattr(cls, field.name, attribute(record, field.name))
 
     def _set_up(self, settings: S, text_options: TextOptions) -> None:
         self.settings, self.text_options, self.reader = settings, text_options, self._READER()
@@ -97,39 +75,48 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
         self.history: list[Epoch] = []
         self.stop_training, self.comm = False, None
         self.bytes_sent_per_epoch = 0  # by the busiest rank, in the latest run on a cluster
-        self._options = RunOptions()  # the constructor's, for the steps that follow it
+        self._options = RunOptions()
         self._pretrained_keys: list[Key] = []
         self._run_start = 0  # where the latest run begins in the history
         self._origin: str | None = None  # of an unfinished run that has a checkpoint
 
     def _construct(
-        self,
-        settings: S,
-        text_options: TextOptions,
-        options: RunOptions,
-        cluster: Cluster | None,
-        source: Source,
-        comm: Communicator,
+        self, source: Source, arguments: dict[str, Any], unknown: dict[str, Any]
     ) -> None:
-        """The constructor: train on `source` or, without one, keep `options` for the steps."""
-        if cluster and (cores := cluster.fair_cores()) and settings.workers is None:
-            settings = replace(settings, workers=cores)
-        if (
-            cluster
-            and (seed := cluster.from_lead(settings.checked().seed))
-            and settings.seed is None
-        ):
-            settings = replace(settings, seed=seed)
-        self._set_up(settings.checked(), text_options)
-        self.wv, self.comm = self._new_vectors(), comm
-        options = self._prepared(options, self.settings, cluster)
-        if source is None:
-            self._options = options
-            return
-        data = self._read(source, self.settings, cluster, options)
-        self._build_vocab(cluster, data, False, self.settings, options)
-        self._train(cluster, data, self.settings, options)
-        self.reader = self._READER()
+        """Train on `source` or, without one, keep the options for the calls that follow.
+
+        `arguments` are the constructor's `locals()`, and `unknown` those that it has no use for.
+        """
+        with together(comm := arguments.get("comm")) as cluster:
+            check_keywords(unknown, arguments, type(self).__name__)
+            source = one_source(source, arguments.get("corpus_file"), optional=True)
+            kinds: tuple[Any, ...] = self._SETTINGS, TextOptions, RunOptions
+            settings, text, options = (kind(**values_for(kind, arguments)) for kind in kinds)
+            if cluster:
+                cores, seed = cluster.fair_cores(), cluster.from_lead(settings.checked().seed)
+                agreed = replace(settings, workers=cores, seed=seed)
+                settings = agreed.changed(workers=settings.workers, seed=settings.seed)
+            self._set_up(settings.checked(), text)
+            self.wv, self.comm = self._new_vectors(), comm
+            call = self._prepared(Call(source, self.settings, options, cluster))
+            if source is None:
+                self._options = call.options
+                return
+            call = self._read(call)
+            self._build_vocab(call, update=False)
+            self._train(replace(call, settings=self.settings))
+            self.reader = self._READER()
+
+    @contextmanager
+    def _calling(
+        self, method: str, arguments: dict[str, Any], unknown: dict[str, Any], **changes: object
+    ) -> Iterator[Call[S]]:
+        """The same for `build_vocab` or `train`, which also make `changes` to the settings."""
+        options = self._options.changed(**values_for(RunOptions, arguments))
+        with together(self.comm) as cluster:
+            check_keywords(unknown, arguments, f"{type(self).__name__}.{method}")
+            source = one_source(arguments["corpus_iterable"], arguments["corpus_file"])
+            yield Call(source, self._checked_settings(**changes), options, cluster)
 
     @abstractmethod
     def _new_weights(self) -> W: ...
@@ -139,7 +126,7 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
 
     @abstractmethod
     def _add_words(
-        self, data: D, settings: S, pretrained: KeyedVectors | None, update: bool
+        self, data: Any, settings: S, pretrained: KeyedVectors | None, update: bool
     ) -> list[Key]:
         """Give new words their rows, all at once or not at all. Return the pretrained ones."""
 
@@ -148,15 +135,8 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
         """Bring the weights into line with `wv`, which is the user's to edit, or raise."""
 
     @abstractmethod
-    def _job(
-        self,
-        data: D,
-        settings: S,
-        options: RunOptions,
-        frozen: Mask | None,
-        cluster: Cluster | None,
-    ) -> Job | None:
-        """The run on this data; or None, if it has none of the model's words."""
+    def _job(self, call: Call[S]) -> Job | None:
+        """The run on the call's data; or None, if that has none of the model's words."""
 
     @abstractmethod
     def _edit_adopter(self) -> Callable[[], None]:
@@ -171,7 +151,7 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
     ) -> KeyedVectors | None:
         return open_pretrained(source, settings.vector_size)
 
-    def _settings_for(self, data: D, settings: S) -> S:
+    def _settings_for(self, data: Any, settings: S) -> S:
         """The settings of a run on this data."""
         return settings
 
@@ -179,19 +159,21 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
         """Make `wv` show the weights as training has left them."""
         self.weights.changed()
 
-    def _prepared(self, options: RunOptions, settings: S, cluster: Cluster | None) -> RunOptions:
-        """Checked, with the pretrained vectors opened and the held-out text read."""
+    def _prepared(self, call: Call[S]) -> Call[S]:
+        """With its options checked, the pretrained vectors opened and the held-out text read."""
+        settings, options, cluster = call.settings, call.options, call.cluster
         card_for(settings, cluster)  # raises before any text is read
         options = options.for_following_rank() if cluster and not cluster.leads else options
         options = options.checked()
         pretrained, held_out = self._open_pretrained(options.pretrained, settings), options.held_out
         if held_out is not None:
             held_out = self.reader.read(held_out, self.text_options, settings, is_held_out=True)
-        return replace(options, pretrained=pretrained, held_out=held_out)
+        return replace(call, options=replace(options, pretrained=pretrained, held_out=held_out))
 
-    def _read(self, source: Source, settings: S, cluster: Cluster | None, options: RunOptions) -> D:
-        shown = bool(options.progress)
-        return self.reader.read(source, self.text_options, settings, cluster, progress=shown)
+    def _read(self, call: Call[S]) -> Call[S]:
+        text, shown = self.text_options, bool(call.options.progress)
+        data = self.reader.read(call.data, text, call.settings, call.cluster, progress=shown)
+        return replace(call, data=data)
 
     def _checked_settings(self, **changes: object) -> S:
         """The settings for a call that changes the model, with those changes that are not None."""
@@ -209,14 +191,7 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
             cure = f"pass model.wv as pretrained= to a new {type(self).__name__}"
             raise BadValue(error.cause, cure) from None
 
-    def _build_vocab(
-        self,
-        cluster: Cluster | None,
-        source: Source,
-        update: bool,
-        settings: S,
-        options: RunOptions,
-    ) -> None:
+    def _build_vocab(self, call: Call[S], update: bool) -> None:
         if not update and self.__sklearn_is_fitted__():
             raise BadValue(
                 "build_vocab would discard the trained vectors; pass update=True to add words, "
@@ -224,11 +199,11 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
             )
         if known := len(self.wv) if update else 0:
             mapped.verify(*self.weights.arrays().values())
-            self._align(settings)
-        options = self._prepared(options, settings, cluster)
-        data = self._read(source, settings, cluster, options)
+            self._align(call.settings)
+        call = self._read(self._prepared(call))
+        data, settings, pretrained = call.data, call.settings, call.options.pretrained
         with (lock := self.wv.vocabulary.lock), interrupts.held():
-            copied = lock.edit(self._add_words, data, settings, options.pretrained, known > 0)
+            copied = lock.edit(self._add_words, data, settings, pretrained, known > 0)
             self.settings, self._origin = settings.after_vocabulary(), None
             if not known:
                 self._pretrained_keys = []
@@ -239,22 +214,20 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
             settings.min_count,
         )
 
-    def _train(
-        self, cluster: Cluster | None, source: Source, settings: S, options: RunOptions
-    ) -> tuple[list[Epoch], D]:
+    def _train(self, call: Call[S]) -> tuple[list[Epoch], Any]:
         """Returns the run's epochs, and the source as it was read."""
         if not len(self.wv):
             raise NotReady("the model has no vocabulary yet; call build_vocab first")
         mapped.verify(*self.weights.arrays().values())
-        self._align(settings)
-        options = self._prepared(options, settings, cluster)
-        frozen = frozen_rows(options.freeze, self.wv, self._pretrained_keys)
-        data = self._read(source, settings, cluster, options)
-        settings, earlier = self._settings_for(data, settings), self.settings
-        is_described = cluster or options.checkpoint
-        run = self._described(settings, data, options, frozen) if is_described else {}
-        run = agreed_run(cluster, self.wv, run) if cluster else run
-        if (job := self._job(data, settings, options, frozen, cluster)) is None:
+        self._align(call.settings)
+        call = self._prepared(call)
+        frozen = frozen_rows(call.options.freeze, self.wv, self._pretrained_keys)
+        data = self._read(call).data
+        settings, earlier = self._settings_for(data, call.settings), self.settings
+        call = replace(call, data=data, settings=settings, frozen=frozen)
+        run = self._described(call) if call.cluster or call.options.checkpoint else {}
+        run = agreed_run(call.cluster, self.wv, run) if call.cluster else run
+        if (job := self._job(call)) is None:
             warn(
                 "nothing was learnt, since no word of the corpus is in the model's vocabulary; "
                 "call build_vocab(update=True) first"
@@ -266,7 +239,7 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
             undo = self._undoer() if settings.alpha > _SAFE_RATES * usual else None
             try:
                 self.settings = settings
-                finished = self._run(job, options, run)
+                finished = self._run(job, call.options, run)
             except BaseException as error:
                 self.settings = earlier
                 if undo and isinstance(error, Diverged):
@@ -316,18 +289,17 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
         self.bytes_sent_per_epoch = getattr(driver, "bytes_sent_per_epoch", 0)
         return finished
 
-    def _described(
-        self, settings: S, data: D, options: RunOptions, frozen: Mask | None
-    ) -> dict[str, Any]:
+    def _described(self, call: Call[S]) -> dict[str, Any]:
         """All that shapes a run's result. A checkpoint of another run is refused."""
+        held_out = call.options.held_out
         return {
-            **settings.shaping(),
-            "corpus": data.encoded.digest(),
-            "held_out": None if options.held_out is None else options.held_out.encoded.digest(),
-            "freeze": None if frozen is None else digest([frozen]),
+            **call.settings.shaping(),
+            "corpus": call.data.encoded.digest(),
+            "held_out": None if held_out is None else held_out.encoded.digest(),
+            "freeze": None if call.frozen is None else digest([call.frozen]),
         }
 
-    def _check_outcome(self, finished: list[Epoch], data: D) -> None:
+    def _check_outcome(self, finished: list[Epoch], data: Any) -> None:
         """Warn if these epochs have left vectors that are of no use."""
         if len(data.encoded.counts) >= collapse.FEWEST_ROWS:  # a small update collapses nothing
             for name, vectors in self._trained_vectors().items():
@@ -480,24 +452,6 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
         """
         return plot_loss(self.history, path, ax)
 
-    @classmethod
-    def _defaults(cls) -> dict[str, Any]:
-        """The parameters are the fields of the model's three records."""
-        names = {
-            one.name for kind in (cls._SETTINGS, TextOptions, RunOptions) for one in fields(kind)
-        }
-        return {name: value for name, value in super()._defaults().items() if name in names}
-
-    def _parameter(self, name: str) -> Any:
-        return getattr(self._options if hasattr(self._options, name) else self, name)
-
-    def _set_parameters(self, params: dict[str, Any]) -> None:
-        records = {name: getattr(self, name) for name in _RECORDS}
-        for name, record in records.items():
-            own = {field.name for field in fields(record)} & params.keys()
-            records[name] = replace(record, **{each: params[each] for each in own})
-        vars(self).update(records)
-
     def __sklearn_is_fitted__(self) -> bool:
         return bool(self.history) or self.weights.are_trained()
 
@@ -519,8 +473,3 @@ class EmbeddingModel(Estimator, Storable, ABC, Generic[S, W, D]):
     def __repr__(self) -> str:
         shape = f"vocab={len(self.wv)}, vector_size={self.settings.vector_size}"
         return f"{type(self).__name__}<{shape}, alpha={self.settings.alpha}>"
-
-    if TYPE_CHECKING:  # the settings' attributes
-
-        def __getattr__(self, name: str) -> Any: ...
-        def __setattr__(self, name: str, value: Any) -> None: ...

@@ -1,14 +1,13 @@
 """Starting from vectors that were trained elsewhere, and keeping chosen words as they are."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from wordvec.base.arrays import Mask as Mask
 from wordvec.base.keys import Key
-from wordvec.base.rows import Matrix
 from wordvec.errors import BadType, BadValue
 from wordvec.io.paths import StrPath
 from wordvec.vectors.freezing import has_locks, locked
@@ -39,28 +38,6 @@ def open_pretrained(
             f"set vector_size={size}"
         )
     return vectors
-
-
-def copy_pretrained(
-    pretrained: KeyedVectors | None, keys: Sequence[Key], matrix: Matrix, *, optional: bool
-) -> list[int]:
-    """Set the rows of the keys that `pretrained` has, and return which: some, unless `optional`."""
-    if pretrained is None:
-        return []
-    places = enumerate(map(pretrained.vocabulary.match, keys))
-    found = {row: place for row, place in places if place is not None}
-    for row, place in found.items():
-        matrix[row] = pretrained.storage.take(place)
-        if not np.isfinite(matrix[row]).all():
-            raise BadValue(
-                f"the pretrained vector of {keys[row]!r} holds NaN or infinity; remove it"
-            )
-    if not (found or optional):
-        raise BadValue(
-            f"the pretrained vectors have none of the corpus's words, such as {keys[0]!r}; "
-            "check the letter case and tokens="
-        )
-    return list(found)
 
 
 def frozen_rows(freeze: Any, vectors: KeyedVectors, pretrained: list[Key]) -> Mask | None:

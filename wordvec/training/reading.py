@@ -12,8 +12,8 @@ from wordvec.text.reading import Source
 from wordvec.text.unspaced import check_segmented
 from wordvec.training.cluster.ranks import Cluster
 from wordvec.training.cluster.shards import Shard, read_shard
-from wordvec.training.frequencies import Frequencies
 from wordvec.training.settings import ModelSettings
+from wordvec.training.vocabulary import Frequencies
 
 
 class CorpusReader:

@@ -158,12 +158,3 @@ class ModelSettings(Record):
         """The values that shape the result."""
         rules = self.rules()
         return {name: getattr(self, name) for name in rules if rules[name].shapes_result}
-
-
-def attribute(record: str, name: str) -> property:
-    """A model's attribute that stands for a field of one of its records."""
-
-    def assign(model: Any, value: Any) -> None:
-        setattr(model, record, replace(getattr(model, record), **{name: value}))
-
-    return property(lambda model: getattr(getattr(model, record), name), assign)

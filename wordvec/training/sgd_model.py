@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from wordvec.base import interrupts
-from wordvec.base.arrays import Mask
 from wordvec.base.keys import Key
 from wordvec.base.rows import Matrix, Rows
 from wordvec.errors import BadType, BadValue, MissingAttribute, warn
@@ -20,23 +19,17 @@ from wordvec.io.storable import Entries, State, restored
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.reading import Source
 from wordvec.training import gensim_files, gensim_names
-from wordvec.training.assignments import Assignments
-from wordvec.training.callbacks import CallbackAny2Vec
+from wordvec.training.callbacks import CallbackAny2Vec, assignment_adopter
 from wordvec.training.checkpoint import origin_of
-from wordvec.training.cluster.driver import together
-from wordvec.training.cluster.ranks import Cluster
 from wordvec.training.cluster.sgd_job import SgdClusterJob, for_rank
 from wordvec.training.cpu import limits
 from wordvec.training.cpu.device import SgdDevice
 from wordvec.training.cuda.choice import card_for
 from wordvec.training.cuda.sgd import SgdCudaDevice
-from wordvec.training.frequencies import Frequencies, VocabularySource
 from wordvec.training.history import Epoch
 from wordvec.training.job import Job
 from wordvec.training.model import EmbeddingModel
-from wordvec.training.options import RunOptions
-from wordvec.training.pretrained import copy_pretrained
-from wordvec.training.reading import one_source
+from wordvec.training.parameters import Call
 from wordvec.training.sgd import outputs
 from wordvec.training.sgd.settings import SgdSettings, TrimRule
 from wordvec.training.sgd.tables import Tables
@@ -44,7 +37,9 @@ from wordvec.training.sgd.task import MatchedText, SgdTask
 from wordvec.training.sgd.weights import SgdWeights, halve_untrained, random_rows
 from wordvec.training.vocabulary import (
     Addition,
+    Frequencies,
     NotReady,
+    VocabularySource,
     add_to,
     addition_to,
     counts_of,
@@ -60,7 +55,7 @@ S = TypeVar("S", bound=SgdSettings)
 W = TypeVar("W", bound=SgdWeights)
 
 
-class SgdModel(EmbeddingModel[S, W, Corpus]):
+class SgdModel(EmbeddingModel[S, W]):
     """Base class of the models that learn by predicting words, with gensim's methods.
 
     A subclass has the constructor, and supplies its examples (`_device`). If its inputs are more
@@ -68,31 +63,26 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
     """
 
     _SETTINGS: ClassVar[type[SgdSettings]]
+    _WEIGHTS: ClassVar[Any] = SgdWeights
     _CUDA: ClassVar[type[SgdCudaDevice]] = SgdCudaDevice  # does `_device`'s work on a GPU
 
     _STORED: ClassVar[tuple[str, ...]] = ("corpus_count", "corpus_total_words")
     corpus_count = corpus_total_words = 0
     _loss_offset = 0.0
 
+    def _new_weights(self) -> W:
+        return self._WEIGHTS()
+
     @abstractmethod
     def _device(self, task: SgdTask, corpus: Corpus) -> SgdDevice:
         """The kernel that makes this model's examples from the task's text, which is `corpus`."""
 
-    def _add_inputs(
-        self,
-        data: VocabularySource,
-        added: Addition,
-        settings: S,
-        pretrained: KeyedVectors | None,
-        update: bool,
-    ) -> list[int]:
+    def _add_inputs(self, data: VocabularySource, added: Addition, settings: S) -> list[int]:
         """Give `wv` the new words. Return which of them start from pretrained vectors."""
-        known = len(self.wv) if update else 0
-        rows = random_rows(
-            len(added.keys), settings.vector_size, settings.seed, known, settings.workers
-        )
-        copied = copy_pretrained(pretrained, added.keys, rows.view, optional=update)
-        add_to(self.wv, added, rows, update)
+        size, seed = settings.vector_size, settings.seed
+        rows = random_rows(len(added.keys), size, seed, added.first_row, settings.workers)
+        copied = added.copy_pretrained(rows.view)
+        add_to(self.wv, added, rows)
         return copied
 
     def _hold_inputs(self, settings: S) -> None:
@@ -102,9 +92,9 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
     def _add_words(
         self, data: VocabularySource, settings: S, pretrained: KeyedVectors | None, update: bool
     ) -> list[Key]:
-        added = addition_to(self.wv if update else None, data.encoded, settings)
-        limits.check_memory(settings, (len(self.wv) if update else 0) + len(added.keys))
-        copied = self._add_inputs(data, added, settings, pretrained, update)
+        added = addition_to(self.wv if update else None, data.encoded, settings, pretrained)
+        limits.check_memory(settings, added.first_row + len(added.keys))
+        copied = self._add_inputs(data, added, settings)
         if update:
             self.weights.rebuild_tree(counts_of(self.wv))
         else:
@@ -138,21 +128,15 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
         lookup = rows_in(self.wv, corpus.encoded)
         return MatchedText(corpus.encoded, lookup) if (lookup >= 0).any() else None
 
-    def _job(
-        self,
-        data: Corpus,
-        settings: S,
-        options: RunOptions,
-        frozen: Mask | None,
-        cluster: Cluster | None,
-    ) -> Job | None:
+    def _job(self, call: Call[S]) -> Job | None:
+        data, settings, options, cluster = call.data, call.settings, call.options, call.cluster
         limits.check_memory(settings, len(self.wv))
         if (text := self._matched(data)) is None:
             return None
         held_out = None
         if options.held_out is not None and not (held_out := self._matched(options.held_out)):
             raise BadValue("no word of held_out is in the model's vocabulary", "give other text")
-        task = SgdTask(self.weights, settings, self._tables(settings), text, held_out, frozen)
+        task = SgdTask(self.weights, settings, self._tables(settings), text, held_out, call.frozen)
         if settings.softmax:
             limits.warn_of_slow_softmax(task)
         host = self._device(for_rank(task, cluster) if cluster else task, data)
@@ -160,7 +144,7 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
         return SgdClusterJob(cluster, task, device) if cluster else task.job(device)
 
     def _edit_adopter(self) -> Callable[[], None]:
-        return Assignments(self._trained_vectors, self._align).adopt
+        return assignment_adopter(self._trained_vectors, self._align)
 
     def _check_outcome(self, finished: list[Epoch], data: Corpus) -> None:
         super()._check_outcome(finished, data)
@@ -200,17 +184,10 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
         **gensim_keywords
             `min_count` and `sample` become the model's settings.
         """
-        options = self._options.changed(pretrained=pretrained, progress=progress)
-        with together(self.comm) as cluster:
-            min_count, sample = (gensim_keywords.pop(n, None) for n in ("min_count", "sample"))
-            gensim_names.check_keywords(
-                self.build_vocab, gensim_keywords, f"{type(self).__name__}.build_vocab"
-            )
-            source = one_source(corpus_iterable, corpus_file)
-            settings = self._checked_settings(
-                trim_rule=trim_rule, min_count=min_count, sample=sample
-            )
-            self._build_vocab(cluster, source, update, settings, options)
+        changes = {name: gensim_keywords.pop(name, None) for name in ("min_count", "sample")}
+        changes["trim_rule"] = trim_rule
+        with self._calling("build_vocab", locals(), gensim_keywords, **changes) as call:
+            self._build_vocab(call, update)
 
     def train(
         self,
@@ -261,23 +238,11 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
         tuple of int
             How many known words, and how many words in all, were read over the epochs.
         """
-        options = self._options.changed(
-            freeze=freeze,
-            held_out=held_out,
-            callbacks=callbacks,
-            progress=progress,
-            checkpoint=checkpoint,
-            checkpoint_seconds=checkpoint_seconds,
-            n_iter_no_change=n_iter_no_change,
-            tol=tol,
-        )
-        with together(self.comm) as cluster:
-            unused = gensim_keywords | {"word_count": word_count}
-            gensim_names.check_keywords(self.train, unused, f"{type(self).__name__}.train")
-            source = one_source(corpus_iterable, corpus_file)
-            settings = self._checked_settings(epochs=epochs, alpha=start_alpha, min_alpha=end_alpha)
-            finished, corpus = self._train(cluster, source, settings, options)
-        passes = len(finished) or settings.epochs
+        unknown = gensim_keywords | {"word_count": word_count}
+        changes = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
+        with self._calling("train", locals(), unknown, **changes) as call:
+            finished, corpus = self._train(call)
+        passes = len(finished) or call.settings.epochs
         return sum(epoch.words for epoch in finished), corpus.total_words * passes
 
     @property
@@ -415,7 +380,7 @@ class SgdModel(EmbeddingModel[S, W, Corpus]):
         """
         words = Frequencies(word_freq, corpus_count)
         settings = self._checked_settings(trim_rule=trim_rule)
-        self._build_vocab(None, words, update, settings, self._options)
+        self._build_vocab(Call(words, settings, self._options), update)
 
     def reset_from(self, other_model: Any) -> None:
         """Start afresh, untrained, with a copy of another model's vocabulary.

@@ -1,13 +1,16 @@
-"""Matching a text's words with a model's rows."""
+"""Matching a text's words, or a table of their counts, with a model's rows."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base.keys import Key
+from wordvec.base import checks
+from wordvec.base.keys import Key, plain_key
 from wordvec.base.rows import Matrix, Rows
-from wordvec.errors import BadValue
+from wordvec.errors import BadType, BadValue
+from wordvec.text.corpus.corpus import Corpus
 from wordvec.training.settings import CountedWords, ModelSettings
 from wordvec.vectors.keyed import KeyedVectors
 from wordvec.vectors.storage import DenseStorage
@@ -28,6 +31,26 @@ class Addition(NamedTuple):
     counts: Counts
     known_rows: Lookup
     known_counts: Counts
+    first_row: int  # of the new words: 0, unless they are added to others
+    pretrained: KeyedVectors | None
+
+    def copy_pretrained(self, matrix: Matrix) -> list[int]:
+        """Set the rows of the new words that have pretrained vectors, and return which."""
+        if (pretrained := self.pretrained) is None:
+            return []
+        places = enumerate(map(pretrained.vocabulary.match, self.keys))
+        found = {row: place for row, place in places if place is not None}
+        for row, place in found.items():
+            matrix[row] = pretrained.storage.take(place)
+            if not np.isfinite(matrix[row]).all():
+                cause = f"the pretrained vector of {self.keys[row]!r} holds NaN or infinity"
+                raise BadValue(cause, "remove it")
+        if not (found or self.first_row):
+            raise BadValue(
+                f"the pretrained vectors have none of the corpus's words, such as "
+                f"{self.keys[0]!r}; check the letter case and tokens="
+            )
+        return list(found)
 
 
 def counts_of(wv: KeyedVectors) -> Counts:
@@ -52,7 +75,12 @@ def counts_by_row(words: CountedWords, lookup: Lookup, rows: int) -> Counts:
     return counts
 
 
-def addition_to(wv: KeyedVectors | None, words: CountedWords, settings: ModelSettings) -> Addition:
+def addition_to(
+    wv: KeyedVectors | None,
+    words: CountedWords,
+    settings: ModelSettings,
+    pretrained: KeyedVectors | None,
+) -> Addition:
     """Known words add up their counts. New ones follow, until there are `max_final_vocab`."""
     rows = np.full(len(words.counts), -1, np.int32) if wv is None else rows_in(wv, words)
     new = np.flatnonzero((rows < 0) & settings.wanted(words))
@@ -67,12 +95,13 @@ def addition_to(wv: KeyedVectors | None, words: CountedWords, settings: ModelSet
     arranged = settings.arranged(words, new)
     if len(keys) != len(new) or arranged is not new:
         keys, new = [keys[index] for index in arranged], arranged
-    return Addition(keys, words.counts[new], rows[rows >= 0], words.counts[rows >= 0])
+    known = rows[rows >= 0], words.counts[rows >= 0]
+    return Addition(keys, words.counts[new], *known, len(wv or ()), pretrained)
 
 
-def add_to(wv: KeyedVectors, added: Addition, rows: Rows, update: bool) -> None:
-    """Give `wv` the new words and their vectors: after its own if `update`, else instead."""
-    if not update:
+def add_to(wv: KeyedVectors, added: Addition, rows: Rows) -> None:
+    """Give `wv` the new words and their vectors, after its own or in their place."""
+    if not added.first_row:
         wv.storage, wv.vocabulary = DenseStorage(rows), Vocabulary(added.keys, added.counts)
         return
     with wv.vocabulary.lock:
@@ -100,3 +129,37 @@ def dense_rows(wv: KeyedVectors) -> Rows:
 def vectors_like(wv: KeyedVectors, matrix: Matrix) -> KeyedVectors:
     """Other vectors for the same words."""
     return KeyedVectors.from_arrays(wv.index_to_key, matrix, counts_of(wv))
+
+
+class Frequencies:
+    """Has what `build_vocab` reads of a Corpus and of its encoded text: commonest words first."""
+
+    def __init__(self, frequencies: Mapping[Any, Any], lines: int | None) -> None:
+        if not hasattr(frequencies, "items"):
+            raise BadType("word_freq must map each word to its count", "give a dict or a Counter")
+        given = {
+            plain_key(key): checks.integer(f"the count of {key!r}", _whole(count), 0, 2**62)
+            for key, count in frequencies.items()
+        }
+        keys, counts = list(given), np.array(list(given.values()), np.int64)
+        self.first = np.argsort(-counts, kind="stable")
+        self.counts, self._keys = counts[self.first], [keys[at] for at in self.first]
+        self.total_words, self.total_lines = sum(given.values()), lines or 0
+
+    @property
+    def encoded(self) -> Self:
+        return self
+
+    def keys(self, n: int | None = None) -> list[Key]:
+        return self._keys[:n]
+
+    def lookup(self, keys: Iterable[Key]) -> Lookup:
+        rows = {key: row for row, key in enumerate(keys)}
+        return np.array([rows.get(key, -1) for key in self._keys], np.int32)
+
+
+VocabularySource = Corpus | Frequencies
+
+
+def _whole(count: Any) -> Any:
+    return int(count) if isinstance(count, float | np.floating) and count % 1 == 0 else count

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import cosine, interrupts
-from wordvec.base.arrays import Mask
 from wordvec.base.docstrings import parameters_from
 from wordvec.base.keys import Key, plain_key
 from wordvec.base.rows import Matrix
@@ -30,18 +29,15 @@ from wordvec.text.options import GivenPhrases, TextOptions
 from wordvec.text.reading import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens
-from wordvec.training import gensim_names
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.checkpoint import digest
-from wordvec.training.frequencies import VocabularySource
 from wordvec.training.gensim_names import refusing_steps
-from wordvec.training.options import RunOptions
-from wordvec.training.reading import one_source
+from wordvec.training.parameters import Call
 from wordvec.training.sgd.settings import TrimRule
 from wordvec.training.sgd.task import SgdTask
 from wordvec.training.sgd.weights import random_rows
 from wordvec.training.sgd_model import SgdModel
-from wordvec.training.vocabulary import Addition
+from wordvec.training.vocabulary import Addition, VocabularySource
 from wordvec.training.weights import Role
 from wordvec.vectors.freezing import has_locks
 from wordvec.vectors.keyed import KeyedVectors
@@ -119,6 +115,7 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
     __module__ = "wordvec"
     _STORED = (*SgdModel._STORED, "dv", "_numbering")  # noqa: SLF001
     _KIND, _SETTINGS, _READER = "doc2vec", Doc2VecSettings, DocumentReader
+    _WEIGHTS = Doc2VecWeights
 
     dv: KeyedVectors
     _is_from_fit = False
@@ -174,30 +171,13 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
         tol: float = 1e-4,
         **keywords: Any,
     ) -> None:
-        gensim_names.check_keywords(Doc2Vec, keywords, "Doc2Vec")
         if dv is not None:
             if not isinstance(dv, KeyedVectors) or len(dv):
                 raise BadValue("dv must be an empty KeyedVectors", "leave it out")
             self.dv = dv
         if dm_mean is not None:
             cbow_mean = Doc2VecSettings.check("cbow_mean", dm_mean, "dm_mean")
-        settings = Doc2VecSettings(
-            vector_size=vector_size, alpha=alpha, min_alpha=min_alpha, window=window,
-            shrink_windows=shrink_windows, cbow_mean=cbow_mean, hs=hs, negative=negative,
-            ns_exponent=ns_exponent, softmax=softmax, sample=sample, epochs=epochs, seed=seed,
-            deterministic=deterministic,
-            workers=workers, min_count=min_count, max_final_vocab=max_final_vocab,
-            max_vocab_size=max_vocab_size, trim_rule=trim_rule, sorted_vocab=sorted_vocab,
-            dm=dm, dbow_words=dbow_words, dm_concat=dm_concat, dm_tag_count=dm_tag_count,
-            tag_column=tag_column,
-        )  # fmt: skip
-        options = RunOptions(
-            pretrained, freeze, held_out, callbacks, progress, checkpoint, checkpoint_seconds,
-            n_iter_no_change, tol,
-        )  # fmt: skip
-        source = one_source(documents, corpus_file, optional=True)
-        text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
-        self._construct(settings, text_options, options, None, source, None)
+        self._construct(documents, locals(), keywords)
 
     def _set_up(self, settings: Doc2VecSettings, text_options: TextOptions) -> None:
         super()._set_up(settings, text_options)
@@ -398,20 +378,13 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
         vars(self).update(vars(fresh), reader=self.reader, _is_from_fit=True)
         return data
 
-    def _new_weights(self) -> Doc2VecWeights:
-        return Doc2VecWeights()
-
     def _trained_vectors(self) -> dict[str, KeyedVectors]:
         return {"wv": self.wv, "dv": self.dv}
 
     def _add_inputs(
-        self,
-        data: VocabularySource,
-        added: Addition,
-        settings: Doc2VecSettings,
-        pretrained: KeyedVectors | None,
-        update: bool,
+        self, data: VocabularySource, added: Addition, settings: Doc2VecSettings
     ) -> list[int]:
+        update = added.first_row > 0
         numbering = self._numbering if update else Numbering()
         known = self.dv.key_to_index if update else {}
         tags, numbering = numbering.for_vocabulary(data, known)
@@ -420,7 +393,7 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
         is_padded = PADDING in added.keys or (update and PADDING in self.wv)
         if settings.mode is Mode.DM_CONCAT and not is_padded:
             added = added._replace(keys=[*added.keys, PADDING], counts=np.append(added.counts, 1))
-        copied = super()._add_inputs(data, added, settings, pretrained, update)
+        copied = super()._add_inputs(data, added, settings)
         if not update:
             self.dv.storage, self.dv.vocabulary = DenseStorage(rows), Vocabulary(keys)
         elif keys:
@@ -459,12 +432,10 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
         rows = self.dv.key_to_index
         return self._numbering.for_training(corpus, rows).rows_in(rows)
 
-    def _described(
-        self, settings: Doc2VecSettings, data: Corpus, options: RunOptions, frozen: Mask | None
-    ) -> dict[str, Any]:
+    def _described(self, call: Call[Doc2VecSettings]) -> dict[str, Any]:
         """The same words with other tags are another corpus."""
-        run = super()._described(settings, data, options, frozen)
-        return run | {"corpus": [run["corpus"], digest(self._tag_rows(data))]}
+        run = super()._described(call)
+        return run | {"corpus": [run["corpus"], digest(self._tag_rows(call.data))]}
 
     def _inference(
         self, alpha: float | None, min_alpha: float | None, epochs: int | None

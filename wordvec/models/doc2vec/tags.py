@@ -16,7 +16,7 @@ from wordvec.base.rows import row_stride
 from wordvec.errors import BadType, BadValue
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.training.cpu.limits import KEY_BYTES
-from wordvec.training.frequencies import VocabularySource
+from wordvec.training.vocabulary import VocabularySource
 
 
 @dataclass(frozen=True)

@@ -17,24 +17,18 @@ from wordvec.models.fasttext.settings import FastTextSettings
 from wordvec.models.fasttext.weights import FastTextWeights
 from wordvec.models.word2vec.model import Word2Vec
 from wordvec.text.corpus.corpus import Corpus
-from wordvec.text.options import GivenPhrases, TextOptions
+from wordvec.text.options import GivenPhrases
 from wordvec.text.reading import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens
-from wordvec.training import gensim_names
 from wordvec.training.callbacks import CallbackAny2Vec
-from wordvec.training.cluster.driver import together
 from wordvec.training.cluster.ranks import Communicator
 from wordvec.training.cpu import limits
-from wordvec.training.frequencies import VocabularySource
-from wordvec.training.options import RunOptions
-from wordvec.training.pretrained import copy_pretrained
-from wordvec.training.reading import one_source
 from wordvec.training.sgd.settings import TrimRule
 from wordvec.training.sgd.task import SgdTask
 from wordvec.training.sgd.weights import random_rows
 from wordvec.training.sgd_model import SgdModel
-from wordvec.training.vocabulary import Addition, add_keys
+from wordvec.training.vocabulary import Addition, VocabularySource, add_keys
 from wordvec.vectors.fasttext import FastTextKeyedVectors
 from wordvec.vectors.freezing import has_locks, locked
 from wordvec.vectors.keyed import KeyedVectors
@@ -95,7 +89,8 @@ class FastText(SgdModel[FastTextSettings, FastTextWeights]):
     """
 
     __module__ = "wordvec"
-    _KIND, _SETTINGS, _CUDA = "fasttext", FastTextSettings, SubwordCudaDevice
+    _KIND, _SETTINGS = "fasttext", FastTextSettings
+    _WEIGHTS, _CUDA = FastTextWeights, SubwordCudaDevice
 
     wv: FastTextKeyedVectors
 
@@ -154,48 +149,23 @@ class FastText(SgdModel[FastTextSettings, FastTextWeights]):
     ) -> None:
         if word_ngrams != 1:
             raise BadValue("word_ngrams must be 1", "for word n-grams, use TextClassifier")
-        settings = FastTextSettings(
-            vector_size=vector_size, alpha=alpha, min_alpha=min_alpha, window=window,
-            shrink_windows=shrink_windows, cbow_mean=cbow_mean, hs=hs, negative=negative,
-            ns_exponent=ns_exponent, softmax=softmax, sample=sample, epochs=epochs, seed=seed,
-            deterministic=deterministic,
-            workers=workers, min_count=min_count, max_final_vocab=max_final_vocab,
-            max_vocab_size=max_vocab_size, trim_rule=trim_rule, sorted_vocab=sorted_vocab,
-            sg=sg, batched=batched, device=device, min_n=min_n, max_n=max_n, bucket=bucket,
-        )  # fmt: skip
-        options = RunOptions(
-            pretrained, freeze, held_out, callbacks, progress, checkpoint, checkpoint_seconds,
-            n_iter_no_change, tol,
-        )  # fmt: skip
-        with together(comm) as cluster:
-            gensim_names.check_keywords(FastText, keywords | {"null_word": null_word}, "FastText")
-            source = one_source(sentences, corpus_file, optional=True)
-            text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
-            self._construct(settings, text_options, options, cluster, source, comm)
-
-    def _new_weights(self) -> FastTextWeights:
-        return FastTextWeights()
+        self._construct(sentences, locals(), keywords | {"null_word": null_word})
 
     def _new_vectors(self) -> FastTextKeyedVectors:
         size, hashing = self.settings.vector_size, self.settings.hashing()
         return FastTextKeyedVectors(size, hashing.min_n, hashing.max_n, hashing.bucket)
 
     def _add_inputs(
-        self,
-        data: VocabularySource,
-        added: Addition,
-        settings: FastTextSettings,
-        pretrained: KeyedVectors | None,
-        update: bool,
+        self, data: VocabularySource, added: Addition, settings: FastTextSettings
     ) -> list[int]:
         size, hashing, keys = settings.vector_size, settings.hashing(), added.keys
-        known = len(self.wv) if update else 0
+        known = added.first_row
         if hashing.rows + known + len(keys) > MAX_ROWS:
             raise BadValue(f"words and buckets exceed {MAX_ROWS:,}", "lower bucket")
         limits.check_memory(settings, known + len(keys), hashing.rows)
         given = np.zeros((len(keys), size), np.float32)
-        copied = copy_pretrained(pretrained, keys, given, optional=update)
-        if update:
+        copied = added.copy_pretrained(given)
+        if known:
             storage = self.wv.storage
             storage.add_words(keys)
             own = random_rows(len(keys), size, settings.seed, hashing.rows + known)
@@ -206,7 +176,7 @@ class FastText(SgdModel[FastTextSettings, FastTextWeights]):
             storage = SubwordStorage(embeddings, pack(map(spell, keys)))
         if copied:
             storage.write([known + row for row in copied], given[copied])
-        if update:
+        if known:
             add_keys(self.wv, added)
         else:
             self.wv.storage, self.wv.vocabulary = storage, Vocabulary(keys, added.counts)

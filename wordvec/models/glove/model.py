@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import interrupts
-from wordvec.base.arrays import Mask
 from wordvec.base.docstrings import parameters_from
 from wordvec.base.keys import Key
 from wordvec.base.rows import Rows
@@ -26,17 +25,15 @@ from wordvec.models.glove.scratch import DEFAULT_MEMORY, Budget
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.glove.weights import COMBINATIONS, GloveWeights, Parameters, check_memory
 from wordvec.models.word2vec.model import Word2Vec
-from wordvec.text.options import GivenPhrases, TextOptions
+from wordvec.text.options import GivenPhrases
 from wordvec.text.reading import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.callbacks import CallbackAny2Vec
-from wordvec.training.cluster.driver import together
-from wordvec.training.cluster.ranks import Cluster, Communicator
+from wordvec.training.cluster.ranks import Communicator
 from wordvec.training.model import EmbeddingModel
-from wordvec.training.options import RunOptions
-from wordvec.training.pretrained import copy_pretrained, open_pretrained
-from wordvec.training.reading import one_source
+from wordvec.training.parameters import Call
+from wordvec.training.pretrained import open_pretrained
 from wordvec.training.vocabulary import add_to, addition_to, dense_rows, vectors_like
 from wordvec.vectors.keyed import KeyedVectors
 
@@ -48,7 +45,7 @@ class Default(int):
 
 
 @parameters_from(Cooccurrences, Word2Vec)
-class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
+class GloVe(EmbeddingModel[GloveSettings, GloveWeights]):
     """Word vectors learnt from how often words occur together.
 
     Given text (anything that `Corpus` reads), a `Cooccurrences`, the path of a saved one or a
@@ -151,20 +148,7 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
     ) -> None:
         given = {"window": window, "min_count": min_count}
         self._given = {name for name, value in given.items() if not isinstance(value, Default)}
-        settings = GloveSettings(
-            vector_size=vector_size, window=window, min_count=min_count, epochs=epochs, x_max=x_max,
-            power=power, alpha=alpha, grad_clip=grad_clip, symmetric=symmetric,
-            distance_weighting=distance_weighting, combine=combine, max_final_vocab=max_final_vocab,
-            max_vocab_size=max_vocab_size, seed=seed, workers=workers, memory=memory, device=device,
-        )  # fmt: skip
-        options = RunOptions(
-            pretrained, freeze, held_out, callbacks, progress, checkpoint, checkpoint_seconds,
-            n_iter_no_change, tol,
-        )  # fmt: skip
-        with together(comm) as cluster:
-            source = one_source(sentences, corpus_file, optional=True)
-            text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
-            self._construct(settings, text_options, options, cluster, source, comm)
+        self._construct(sentences, locals(), {})
 
     def build_vocab(
         self,
@@ -190,10 +174,8 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
         progress : bool, optional
             Show bars; by default as the constructor was told.
         """
-        options = self._options.changed(pretrained=pretrained, progress=progress)
-        with together(self.comm) as cluster:
-            source = one_source(corpus_iterable, corpus_file)
-            self._build_vocab(cluster, source, update, self._checked_settings(), options)
+        with self._calling("build_vocab", locals(), {}) as call:
+            self._build_vocab(call, update)
 
     def train(
         self,
@@ -227,19 +209,8 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
         checkpoint, checkpoint_seconds, n_iter_no_change, tol : optional
             Likewise.
         """
-        options = self._options.changed(
-            freeze=freeze,
-            held_out=held_out,
-            callbacks=callbacks,
-            progress=progress,
-            checkpoint=checkpoint,
-            checkpoint_seconds=checkpoint_seconds,
-            n_iter_no_change=n_iter_no_change,
-            tol=tol,
-        )
-        with together(self.comm) as cluster:
-            source = one_source(corpus_iterable, corpus_file)
-            self._train(cluster, source, self._checked_settings(epochs=epochs), options)
+        with self._calling("train", locals(), {}, epochs=epochs) as call:
+            self._train(call)
 
     def combined_vectors(self, combine: str) -> KeyedVectors:
         """A copy of the vectors, made of each word's two in any way, as training left them.
@@ -274,27 +245,24 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
     def _add_words(
         self, data: Data, settings: GloveSettings, pretrained: KeyedVectors | None, update: bool
     ) -> list[Key]:
-        known, combine = len(self.wv) if update else 0, settings.combine
-        chosen = settings
+        chosen, combine = settings, settings.combine
         if isinstance(data, Cooccurrences):  # whose words have been chosen already
             self._settings_for(data, settings)  # may raise
-            chosen = (
-                settings
-                if self._is_given("min_count", settings)
-                else replace(settings, min_count=0)
-            )
-        added = addition_to(self.wv if update else None, data.encoded, chosen)
+            if not self._is_given("min_count", settings):
+                chosen = replace(settings, min_count=0)
+        added = addition_to(self.wv if update else None, data.encoded, chosen, pretrained)
+        known = added.first_row
         check_memory(known + len(added.keys), settings.vector_size)
         start = Parameters.start(len(added.keys), settings.vector_size, settings.seed, known)
         vectors = start.combined(combine)
-        copied = copy_pretrained(pretrained, added.keys, vectors, optional=update)
+        copied = added.copy_pretrained(vectors)
         start.set_combined(combine, copied, vectors[copied])
         if update:
             dense_rows(self.wv).padded()  # first, so that their spare rows outlast the next run
             self.weights.append(start)
         else:
             self.weights = GloveWeights(start)
-        add_to(self.wv, added, Rows(vectors), update)
+        add_to(self.wv, added, Rows(vectors))
         self._combine = combine
         self.weights.follow(self.wv.vocabulary)
         return [added.keys[row] for row in copied]
@@ -313,11 +281,8 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
                 "make a new GloVe to change it",
             )
         self.weights.follow(self.wv.vocabulary)
-        if (
-            len(self.wv)
-            and settings.combine != self._combine
-            and not self.weights.training.locked()
-        ):
+        is_idle = len(self.wv) and not self.weights.training.locked()
+        if is_idle and settings.combine != self._combine:
             combine = GloveSettings.check("combine", settings.combine)
             self._adopt_edits(np.arange(len(self.wv)))
             with interrupts.held():
@@ -351,17 +316,11 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights, Data]):
                 )
         return settings.changed(**shape)
 
-    def _job(
-        self,
-        data: Data,
-        settings: GloveSettings,
-        options: RunOptions,
-        frozen: Mask | None,
-        cluster: Cluster | None,
-    ) -> GloveJob:
+    def _job(self, call: Call[GloveSettings]) -> GloveJob:
+        settings, options, frozen, cluster = call.settings, call.options, call.frozen, call.cluster
         check_memory(len(self.wv), settings.vector_size)
         budget = Budget(settings.memory, settings.workers, self.folder, bool(options.progress))
-        pairs = Pairs(data, self.wv, settings)
+        pairs = Pairs(call.data, self.wv, settings)
         held_out = None
         if options.held_out is not None:
             held_out = Pairs(options.held_out, self.wv, settings).held_out_cells(budget)

@@ -12,9 +12,8 @@ from wordvec.models.word2vec.model import Word2Vec
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.graphs.reading import GraphSource
 from wordvec.text.options import TextOptions
-from wordvec.training import gensim_names
-from wordvec.training.cluster.driver import together
 from wordvec.training.options import RunOptions
+from wordvec.training.parameters import Call
 from wordvec.vectors.keyed import KeyedVectors
 
 _RECORDS = (Node2VecSettings, TextOptions, RunOptions)
@@ -73,21 +72,14 @@ class Node2Vec(Word2Vec):
         directed: bool = False,
         **keywords: Any,
     ) -> None:
-        given: dict[str, Any] = keywords | {
-            "vector_size": vector_size, "walk_length": walk_length, "num_walks": num_walks,
-            "p": p, "q": q, "window": window, "directed": directed,
-        }  # fmt: skip
-        with together(comm := given.pop("comm", None)) as cluster:
-            settings, text_options, options = (
-                record(**{f.name: given.pop(f.name) for f in fields(record) if f.name in given})
-                for record in _RECORDS
-            )
-            for name in given.keys() & _RENAMED.keys():
-                raise BadType(f"Node2Vec takes no {name}=", f"use {_RENAMED[name]}")
-            known = inspect.signature(Word2Vec).parameters.keys() - {"null_word"}
-            unknown = {name: value for name, value in given.items() if name not in known}
-            gensim_names.check_keywords(Word2Vec, unknown, "Node2Vec")
-            self._construct(settings, text_options, options, cluster, graph, comm)  # type: ignore[arg-type]
+        arguments = self._defaults() | locals()
+        for name in keywords.keys() & _RENAMED.keys():
+            raise BadType(f"Node2Vec takes no {name}=", f"use {_RENAMED[name]}")
+        for name in (keywords.keys() - {"null_word"}) & inspect.signature(
+            Word2Vec
+        ).parameters.keys():
+            arguments[name] = keywords.pop(name)
+        self._construct(graph, arguments, keywords)
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
@@ -114,4 +106,4 @@ class Node2Vec(Word2Vec):
         Corpus
             A line for each walk. Any model can train on it.
         """
-        return self._read(graph, self.settings.checked(), None, self._options)
+        return self._read(Call(graph, self.settings.checked(), self._options)).data

@@ -12,17 +12,13 @@ from wordvec.models.word2vec import new_items
 from wordvec.models.word2vec.recommending import NextItems
 from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.text.corpus.corpus import Corpus
-from wordvec.text.options import GivenPhrases, TextOptions
+from wordvec.text.options import GivenPhrases
 from wordvec.text.reading import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens
-from wordvec.training import gensim_names
 from wordvec.training.callbacks import CallbackAny2Vec
-from wordvec.training.cluster.driver import together
 from wordvec.training.cluster.ranks import Communicator
 from wordvec.training.cpu.device import SgdDevice
-from wordvec.training.options import RunOptions
-from wordvec.training.reading import one_source
 from wordvec.training.sgd.settings import TrimRule
 from wordvec.training.sgd.task import SgdTask
 from wordvec.training.sgd.weights import SgdWeights
@@ -198,25 +194,7 @@ class Word2Vec(SgdModel[Word2VecSettings, SgdWeights]):
         comm: Communicator = None,
         **gensim_keywords: Any,
     ) -> None:
-        settings = Word2VecSettings(
-            vector_size=vector_size, alpha=alpha, min_alpha=min_alpha, window=window,
-            shrink_windows=shrink_windows, cbow_mean=cbow_mean, hs=hs, negative=negative,
-            ns_exponent=ns_exponent, softmax=softmax, sample=sample, epochs=epochs, seed=seed,
-            deterministic=deterministic,
-            workers=workers, min_count=min_count, max_final_vocab=max_final_vocab,
-            max_vocab_size=max_vocab_size, trim_rule=trim_rule, sorted_vocab=sorted_vocab,
-            sg=sg, batched=batched, device=device, shared_negatives=shared_negatives,
-        )  # fmt: skip
-        options = RunOptions(
-            pretrained, freeze, held_out, callbacks, progress, checkpoint, checkpoint_seconds,
-            n_iter_no_change, tol,
-        )  # fmt: skip
-        with together(comm) as cluster:
-            unused = gensim_keywords | {"null_word": null_word}
-            gensim_names.check_keywords(Word2Vec, unused, "Word2Vec")
-            source = one_source(sentences, corpus_file, optional=True)
-            text_options = TextOptions(tokens, encoding, errors, column, phrases, folder)
-            self._construct(settings, text_options, options, cluster, source, comm)
+        self._construct(sentences, locals(), gensim_keywords | {"null_word": null_word})
 
     def recommend(
         self,
@@ -321,9 +299,6 @@ class Word2Vec(SgdModel[Word2VecSettings, SgdWeights]):
                     if vectors[1:]:
                         self.syn1neg[-len(items) :] = vectors[1]
         return items
-
-    def _new_weights(self) -> SgdWeights:
-        return SgdWeights()
 
     def _device(self, task: SgdTask, corpus: Corpus) -> SgdDevice:
         return SgdDevice(task)
