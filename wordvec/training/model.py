@@ -26,7 +26,7 @@ from wordvec.training.best_epoch import BestEpoch
 from wordvec.training.checkpoint import Checkpoint, digest, origin_of
 from wordvec.training.cluster.driver import ClusterDriver, ClusterJob, agreed_run, together
 from wordvec.training.cluster.ranks import Communicator
-from wordvec.training.cuda.choice import card_for
+from wordvec.training.cuda.card import card_for
 from wordvec.training.driver import Diverged, Driver
 from wordvec.training.gensim_names import check_keywords
 from wordvec.training.history import Epoch, entry_of, plot_loss

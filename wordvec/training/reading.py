@@ -1,6 +1,6 @@
 """How a model reads its text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ class CorpusReader:
     """Keeps text that can be read only once, so that `train` can follow `build_vocab`."""
 
     def __init__(self) -> None:
-        self._used_up: dict[bool, tuple[Any, Corpus]] = {}  # the latest text, and held-out text
+        self._used_up: dict[bool, tuple[Source, Any]] = {}  # the latest text, and held-out text
 
     def read(
         self,
@@ -35,22 +35,30 @@ class CorpusReader:
         """The source as a Corpus: on a cluster, this rank's share of it."""
         if (ready := self._ready_made(source)) is not None:
             return ready
-        is_stdin = isinstance(source, str) and source == "-"
-        for earlier, corpus in self._used_up.values():
-            if earlier is source or (is_stdin and earlier == "-"):
-                return corpus
-        if cluster:
+
+        def read() -> Corpus:
+            if not cluster:
+                return self._encode(source, text, settings, progress, is_held_out)
             corpus = read_shard(
                 cluster, source, partial(text.joined, workers=settings.workers, progress=progress),
                 workers=settings.workers, max_vocab_size=settings.max_vocab_size, progress=progress,
                 **text.reading(source),
             )  # fmt: skip
             check_segmented(corpus, text.tokens)
-        else:
-            corpus = self._encode(source, text, settings, progress, is_held_out)
+            return corpus
+
+        return self._once(source, is_held_out, read)
+
+    def _once(self, source: Source, is_held_out: bool, read: Callable[[], Any]) -> Any:
+        """What `read` makes of the source; or what it made, if the source is used up."""
+        is_stdin = isinstance(source, str) and source == "-"
+        for earlier, result in self._used_up.values():
+            if earlier is source or (is_stdin and isinstance(earlier, str)):
+                return result
+        result = read()
         if is_stdin or isinstance(source, Iterator):
-            self._used_up[is_held_out] = source, corpus
-        return corpus
+            self._used_up[is_held_out] = source, result
+        return result
 
     def _ready_made(self, source: Source) -> object | None:
         """The model's data, if the source is no text to be read."""

@@ -24,7 +24,7 @@ from wordvec.training.checkpoint import origin_of
 from wordvec.training.cluster.sgd_job import SgdClusterJob, for_rank
 from wordvec.training.cpu import limits
 from wordvec.training.cpu.device import SgdDevice
-from wordvec.training.cuda.choice import card_for
+from wordvec.training.cuda.card import card_for
 from wordvec.training.cuda.sgd import SgdCudaDevice
 from wordvec.training.history import Epoch
 from wordvec.training.job import Job

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from enum import Enum
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,8 @@ class Weights(ABC):
         lock: held to change which rows there are, and to read several matrices together.
     """
 
+    _FILE_NAMES: ClassVar[dict[str, str]] = {}  # of the matrices that a file calls otherwise
+
     def __init__(self) -> None:
         self.matrices: dict[str, Rows] = {}
         self.roles: dict[str, Role] = {}
@@ -52,7 +54,7 @@ class Weights(ABC):
 
     def arrays(self) -> Arrays:
         """Views of the weights, by their names in a file."""
-        return {name: rows.view for name, rows in self.matrices.items()}
+        return {self._FILE_NAMES.get(name, name): rows.view for name, rows in self.matrices.items()}
 
     def are_trained(self) -> bool:
         """Targets start as zeros, so this also tells of a model from another program's file."""

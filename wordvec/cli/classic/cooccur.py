@@ -12,8 +12,8 @@ from wordvec.cli.classic.flags import arguments
 from wordvec.cli.classic.glove_pipeline import RECORD, GloveFlags, read_vocabulary, write_out
 from wordvec.cli.reporting import reported
 from wordvec.errors import warn
-from wordvec.models.glove.batches import even_spans
 from wordvec.models.glove.counting import Window, count_matrix
+from wordvec.models.glove.matrix import even_spans
 from wordvec.models.glove.scratch import Budget
 from wordvec.text.corpus.classic import classic_corpus
 from wordvec.text.corpus.corpus import Corpus

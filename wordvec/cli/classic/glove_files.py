@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from wordvec.cli.classic.glove_pipeline import RECORD, UNKNOWN, cut_record
 from wordvec.errors import BadValue, file_errors, warn
 from wordvec.io.atomic import atomic_write
-from wordvec.models.glove.batches import even_spans
-from wordvec.models.glove.matrix import Cells
+from wordvec.models.glove.matrix import Cells, even_spans
 from wordvec.vectors.subwords.hashing import spell
 
 Parameters = NDArray[np.float64]  # [2, words, size + 1]: words, then contexts; a vector, its bias

@@ -1,6 +1,8 @@
 """The calls into csrc/doc2vec: training on tagged documents, and inferring new ones' vectors."""
 
+import math
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,13 +12,15 @@ from numpy.typing import NDArray
 from wordvec._native import doc2vec as native
 from wordvec.base import machine
 from wordvec.base.rows import Matrix, padded_zeros, row_stride
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, warn
 from wordvec.models.doc2vec.settings import Doc2VecSettings, Mode
 from wordvec.text.corpus.idfile import Ids
+from wordvec.training.cpu.device import SgdDevice
 from wordvec.training.cpu.kernel import MATRICES, Kernel
 from wordvec.training.driver import STEP_SECONDS
 from wordvec.training.job import is_finite, mean_loss
 from wordvec.training.sgd.tables import Reuse, Tables
+from wordvec.training.sgd.task import SgdTask
 from wordvec.training.vocabulary import Lookup
 
 # The documents of a chunk share their negatives' rows in cache, so it is as long as keeps the
@@ -26,6 +30,7 @@ _CHUNK_STEPS = 300_000  # positions times passes
 # One tag makes all of a document's steps, so each further use of a negative is one fewer that the
 # tag meets. Word2vec's eight uses cost over a point of accuracy on long documents.
 _DBOW_REUSE = Reuse(uses=2, spacing=31)
+HELD_OUT_PASSES = 5
 
 
 class Documents(NamedTuple):
@@ -124,3 +129,50 @@ class Learner(NamedTuple):
             raise BadValue(
                 f"inference diverged at a learning rate of {settings.alpha:g}", "lower alpha"
             ) from None
+
+
+class DocumentDevice(SgdDevice):
+    """Trains on examples in which a document's tags predict its words."""
+
+    def __init__(self, task: SgdTask, learner: Learner, documents: Documents) -> None:
+        super().__init__(task)
+        self._learner, self._documents = learner, documents
+        self._inference = learner._replace(
+            settings=replace(learner.settings, epochs=HELD_OUT_PASSES)
+        )
+        _check_tags(documents)
+
+    def make_kernel(self, matrices: Mapping[str, Matrix]) -> Kernel:
+        task = self.task
+        return self._learner.kernel(self._documents, matrices, task.settings.seed, task.frozen)
+
+    def check_finite(self) -> None:
+        super().check_finite()
+        vectors, tags = self.task.weights.matrices["extra"].view, self._documents.tags
+        if not is_finite(vectors[tags] if len(tags) < len(vectors) / 8 else vectors):
+            raise FloatingPointError
+
+    def evaluate(self) -> float | None:
+        """Held-out documents have no vectors, so this is the mean loss of inferring them."""
+        if self.task.held_out is None:
+            return None
+        text, lookup = self.task.held_out
+        _, loss = self._inference.infer(
+            self.task.weights.padded(), text.ids, lookup, text.line_starts()
+        )
+        if math.isnan(loss):
+            raise BadValue("no known word of held_out is left after subsampling", "give more text")
+        return loss
+
+
+def _check_tags(documents: Documents) -> None:
+    """Refuse documents that the kernel would skip, and tell of those that train only words."""
+    counts, wanted = np.diff(documents.tag_offsets), documents.joined_tags
+    if documents.mode is Mode.DM_CONCAT and len(odd := np.flatnonzero(counts != wanted)):
+        raise BadValue(
+            f"dm_concat=1 needs exactly dm_tag_count={wanted} tags on each document, and "
+            f"document {odd[0]:,} has {counts[odd[0]]:,}",
+            "set dm_tag_count, or use dm_concat=0",
+        )
+    if untagged := int((counts == 0).sum()):
+        warn(f"{untagged:,} of {len(counts):,} documents have no tag, so they get no vector")

@@ -16,13 +16,11 @@ from wordvec.io.container import Info
 from wordvec.io.paths import StrPath
 from wordvec.io.storable import Entries, State, restored, sharing
 from wordvec.models.doc2vec import files
-from wordvec.models.doc2vec.device import DocumentDevice
 from wordvec.models.doc2vec.inference import Inference
-from wordvec.models.doc2vec.kernel import Learner
+from wordvec.models.doc2vec.kernel import DocumentDevice, Learner
 from wordvec.models.doc2vec.reading import DocumentReader
 from wordvec.models.doc2vec.settings import Doc2VecSettings, Mode
-from wordvec.models.doc2vec.tags import Numbering, TaggedCorpus, new_keys
-from wordvec.models.doc2vec.weights import TAGS, Doc2VecWeights
+from wordvec.models.doc2vec.tags import TAGS, Doc2VecWeights, Numbering, TaggedCorpus, new_keys
 from wordvec.models.word2vec.model import Word2Vec
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.options import GivenPhrases, TextOptions

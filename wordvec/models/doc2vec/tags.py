@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,10 @@ from wordvec.base.rows import row_stride
 from wordvec.errors import BadType, BadValue
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.training.cpu.limits import KEY_BYTES
+from wordvec.training.sgd.weights import SgdWeights
 from wordvec.training.vocabulary import VocabularySource
+
+TAGS = "dv."  # before the names of the tags' arrays in a file
 
 
 @dataclass(frozen=True)
@@ -137,3 +140,9 @@ def new_keys(tags: Tags, known: Mapping[Key, int], size: int) -> list[Key]:
     if tags.integers_first:
         new.sort(key=lambda key: key if isinstance(key, int) and key >= 0 else math.inf)
     return new
+
+
+class Doc2VecWeights(SgdWeights):
+    """The tags' rows are the matrix "extra", which the model's `dv` shares."""
+
+    _FILE_NAMES: ClassVar = {"extra": TAGS + "vectors"}

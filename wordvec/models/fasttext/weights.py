@@ -1,11 +1,10 @@
 """The weights of FastText: word2vec's, with the buckets' rows before the words' in "vectors"."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base.arrays import Arrays
 from wordvec.base.rows import Matrix
 from wordvec.models.fasttext.kernel import WordBuckets
 from wordvec.training.sgd.weights import SgdWeights
@@ -16,6 +15,8 @@ from wordvec.vectors.vocabulary import Vocabulary
 
 class FastTextWeights(SgdWeights):
     """Shares "vectors" with the storage of the model's `wv`."""
+
+    _FILE_NAMES: ClassVar = {"vectors": "inputs"}
 
     def __init__(self) -> None:
         super().__init__()
@@ -51,7 +52,3 @@ class FastTextWeights(SgdWeights):
 
     def by_row(self, name: str, amounts: NDArray[np.float64]) -> NDArray[np.float64]:
         return self.ngrams.by_row(amounts) if name == "vectors" else amounts
-
-    def arrays(self) -> Arrays:
-        """The inputs have the name that their storage gives them."""
-        return {"inputs" if n == "vectors" else n: array for n, array in super().arrays().items()}

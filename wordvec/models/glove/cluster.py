@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 
 from wordvec.base.arrays import Indices
 from wordvec.errors import BadValue
-from wordvec.models.glove.batches import weighed_spans
 from wordvec.models.glove.counting import Layers, Rows
 from wordvec.models.glove.cuda import placed
 from wordvec.models.glove.device import GloveDevice, GloveJob
-from wordvec.models.glove.matrix import Cells, CellSource, Matrix
+from wordvec.models.glove.matrix import Cells, CellSource, Matrix, weighed_spans
 from wordvec.models.glove.pairs import Pairs
 from wordvec.models.glove.records import (
     MOST_BLOCKS,

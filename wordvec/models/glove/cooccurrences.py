@@ -27,6 +27,7 @@ from wordvec.text.sources import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.checkpoint import digest
+from wordvec.training.parameters import values_for
 
 KIND = "cooccurrences"
 
@@ -129,15 +130,7 @@ class Cooccurrences(Storable):
     ) -> None:
         if isinstance(source, Cooccurrences) or hasattr(source, "tocsr"):
             raise BadType("this is a matrix, not text; give it to GloVe, or to from_sparse")
-        settings = GloveSettings(
-            window=window,
-            min_count=min_count,
-            symmetric=symmetric,
-            distance_weighting=distance_weighting,
-            max_final_vocab=max_final_vocab,
-            memory=memory,
-            workers=workers,
-        ).checked()
+        settings = GloveSettings(**values_for(GloveSettings, locals())).checked()
         shape = settings.context_window
         budget = Budget(settings.memory, settings.workers, folder, progress)
         corpus = TextOptions(tokens, encoding, errors, column, phrases, folder).corpus(
@@ -151,12 +144,6 @@ class Cooccurrences(Storable):
         self, keys: list[Key], counts: NDArray[np.int64], matrix: Matrix, window: Window | None
     ) -> None:
         self.index_to_key, self._counts, self._matrix, self._window = keys, counts, matrix, window
-
-    @classmethod
-    def _of(cls, *parts: Any) -> Self:
-        made: Self = object.__new__(cls)
-        cls._set(made, *parts)
-        return made
 
     @classmethod
     def from_sparse(cls, matrix: Any, keys: Iterable[Key] | None = None) -> Self:
@@ -187,7 +174,9 @@ class Cooccurrences(Storable):
                 f"the matrix has {rows.size:,} rows and there are {len(names):,} keys, "
                 f"{len(set(names)):,} of them distinct; give each row a key of its own"
             )
-        return cls._of(names, np.ones(rows.size, np.int64), rows, None)
+        made = object.__new__(cls)
+        cls._set(made, names, np.ones(rows.size, np.int64), rows, None)
+        return made
 
     def to_sparse(self) -> Any:
         """A copy of the matrix, as SciPy's `csr_matrix` of float64."""

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from wordvec._native.cooccur import RowSum, Segment
 from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
-from wordvec.models.glove.batches import Span, weighed_spans
-from wordvec.models.glove.matrix import Matrix
+from wordvec.models.glove.matrix import Matrix, Span, weighed_spans
 from wordvec.models.glove.scratch import Budget, Spool
 
 Rows = tuple[NDArray[np.int64], NDArray[np.int32], NDArray[np.float64]]  # lengths, columns, values

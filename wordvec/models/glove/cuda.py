@@ -11,8 +11,7 @@ from wordvec.models.glove.records import RECORD, Records
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.glove.weights import GloveWeights, Parameters
 from wordvec.training.cluster.ranks import Cluster
-from wordvec.training.cuda.card import Card
-from wordvec.training.cuda.choice import card_for
+from wordvec.training.cuda.card import Card, card_for
 from wordvec.training.cuda.compiler import Program
 from wordvec.training.cuda.device import CudaDevice, Piece
 from wordvec.training.device import Device

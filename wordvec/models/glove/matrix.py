@@ -1,6 +1,10 @@
-"""A co-occurrence matrix in compressed sparse rows, and what training needs of any such matrix."""
+"""A co-occurrence matrix in compressed sparse rows, and what training needs of any such matrix.
+
+Work on one is cut into spans: short calls to C, between which Ctrl-C and progress are served.
+"""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -9,6 +13,7 @@ from numpy.typing import NDArray
 from wordvec.errors import BadType, BadValue
 
 Cells = tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.float64]]  # words, contexts, values
+Span = tuple[int, int]
 
 
 class CellSource(Protocol):
@@ -85,3 +90,17 @@ class Renumbered:
         words, contexts = self.lookup[words], self.lookup[contexts]
         known = (words >= 0) & (contexts >= 0)
         return words[known], contexts[known], values[known]
+
+
+def even_spans(start: int, stop: int, length: int) -> list[Span]:
+    return list(pairwise([*range(start, stop, length), stop]))
+
+
+def weighed_spans(weights: NDArray[np.int64], most: int) -> list[Span]:
+    """Cut items into runs that weigh at most `most`, or else are of one item."""
+    totals = np.concatenate([[0], np.cumsum(weights)])
+    cuts = [0]
+    while cuts[-1] < len(weights):
+        end = int(np.searchsorted(totals, totals[cuts[-1]] + most, "right")) - 1
+        cuts.append(max(end, cuts[-1] + 1))
+    return list(pairwise(cuts))

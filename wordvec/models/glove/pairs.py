@@ -6,10 +6,9 @@ import numpy as np
 
 from wordvec.errors import BadValue
 from wordvec.io import container
-from wordvec.models.glove.batches import even_spans
 from wordvec.models.glove.cooccurrences import KIND, Cooccurrences
 from wordvec.models.glove.counting import count_matrix
-from wordvec.models.glove.matrix import CellSource, Matrix, Renumbered
+from wordvec.models.glove.matrix import CellSource, Matrix, Renumbered, even_spans
 from wordvec.models.glove.scratch import Budget
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.text.corpus.corpus import Corpus, native_path

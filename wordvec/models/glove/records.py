@@ -16,8 +16,7 @@ from wordvec._native import glove
 from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
-from wordvec.models.glove.batches import Span, even_spans, weighed_spans
-from wordvec.models.glove.matrix import Cells, CellSource
+from wordvec.models.glove.matrix import Cells, CellSource, Span, even_spans, weighed_spans
 from wordvec.models.glove.scratch import Budget, scratch_array
 
 RECORD = np.dtype([("word", "u2"), ("context", "u2"), ("log_count", "f4"), ("weight", "f4")])

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 
 from wordvec._native import glove
 from wordvec.base import machine
+from wordvec.base.arrays import Arrays
 from wordvec.base.rows import padded_zeros, row_stride
-from wordvec.models.glove.batches import even_spans
+from wordvec.models.glove.matrix import even_spans
 from wordvec.models.glove.records import Records
-from wordvec.training import weights
+from wordvec.training import weights  # a `Weights` here would be taken for the one in old pickles
 
 Floats = NDArray[np.float32]
 
@@ -167,7 +168,7 @@ class GloveWeights(weights.Weights):
                 is_edited = True
         return is_edited
 
-    def arrays(self) -> weights.Arrays:
+    def arrays(self) -> Arrays:
         return self.parameters._asdict()
 
     def shared_arrays(self) -> list[NDArray[Any]]:

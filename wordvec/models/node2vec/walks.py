@@ -1,6 +1,7 @@
 """A graph's random walks, as the corpus that a model trains on."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,10 +27,6 @@ from wordvec.training.reading import CorpusReader
 class GraphReader(CorpusReader):
     """Reads a graph as its walks. A Corpus is taken to be walks already."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._used_graphs: dict[bool, tuple[GraphSource, Graph]] = {}  # which cannot be read again
-
     def read(
         self,
         source: GraphSource,
@@ -43,26 +40,22 @@ class GraphReader(CorpusReader):
         if text.tokens != "whitespace" or text.phrases is not None:
             raise BadValue("tokens and phrases are for text, not for a graph", "leave them out")
         if self._ready_made(source) is None and not is_ready_made(source):
-            graph = self._graph(source, text, settings.directed, is_held_out)
+            read = partial(_graph_of, source, text, settings.directed, is_held_out)
+            graph = self._once(source, is_held_out, read)
             source = walk(graph, settings, text.folder, progress)
         return super().read(source, TextOptions(folder=text.folder), settings, cluster)
 
-    def _graph(self, source: GraphSource, text: TextOptions, directed: bool, key: bool) -> Graph:
-        is_stdin = isinstance(source, str) and source == "-"
-        for earlier, graph in self._used_graphs.values():
-            if earlier is source or (is_stdin and isinstance(earlier, str)):
-                return graph
-        graph = read_graph(source, directed, text.column, text.encoding, text.errors)
-        if is_stdin or isinstance(source, Iterator):
-            self._used_graphs[key] = source, graph
-        is_linked = np.diff(graph.edges.indptr) > 0
-        is_linked[graph.edges.indices] = True
-        if not key and (alone := [graph.nodes[at] for at in np.flatnonzero(~is_linked)]):
-            warn(
-                f"{len(alone):,} of {len(graph.nodes):,} nodes have no edge to learn from, and so "
-                f"keep their starting vectors: {listed(alone[:5])}"
-            )
-        return graph
+
+def _graph_of(source: GraphSource, text: TextOptions, directed: bool, is_held_out: bool) -> Graph:
+    graph = read_graph(source, directed, text.column, text.encoding, text.errors)
+    is_linked = np.diff(graph.edges.indptr) > 0
+    is_linked[graph.edges.indices] = True
+    if not is_held_out and (alone := [graph.nodes[at] for at in np.flatnonzero(~is_linked)]):
+        warn(
+            f"{len(alone):,} of {len(graph.nodes):,} nodes have no edge to learn from, and so "
+            f"keep their starting vectors: {listed(alone[:5])}"
+        )
+    return graph
 
 
 def walk(

@@ -8,7 +8,7 @@ from wordvec.base.arrays import Indices
 from wordvec.base.cosine import Floats
 from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
-from wordvec.training.sgd import predict, sampling
+from wordvec.training.sgd import outputs, sampling
 from wordvec.training.sgd.settings import SgdSettings
 from wordvec.training.sgd.tables import context_words
 from wordvec.training.sgd.weights import SgdWeights
@@ -55,7 +55,7 @@ class NextItems:
                 hidden = np.array(
                     [*map(self._hidden, request.lists[block], request.weights[block])]
                 )
-                scores = predict.logits(hidden, self.weights, self.settings)
+                scores = outputs.logits(hidden, self.weights, self.settings)
                 for at in np.flatnonzero(hidden.any(axis=1)).tolist():
                     own = skipped[first + at]
                     found[first + at] = _best(self._chances(scores[at]), rows, own, count)

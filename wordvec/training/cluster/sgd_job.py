@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from wordvec.base.extras import require
-from wordvec.training.cluster.curvature import CurvatureEstimate, total_curvature
+from wordvec.training.cluster.damping import CurvatureEstimate, total_curvature
 from wordvec.training.cluster.driver import ClusterJob
 from wordvec.training.cluster.merge import Replica
 from wordvec.training.cluster.ranks import Cluster

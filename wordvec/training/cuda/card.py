@@ -1,5 +1,6 @@
-"""One GPU, and every call that wordvec makes to NVIDIA's driver."""
+"""The GPU that a model's settings ask for, and every call that wordvec makes to NVIDIA's driver."""
 
+import platform
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -7,14 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.extras import require
-from wordvec.errors import TooLarge, WordvecError
+from wordvec.errors import BadValue, TooLarge, WordvecError
+from wordvec.training.cluster.ranks import Cluster
 from wordvec.training.cuda.compiler import Program, compiled
+from wordvec.training.settings import ModelSettings
 
 OLDEST_CAPABILITY = (7, 5)
 OLDEST_DRIVER = 13_000  # the version of CUDA, as the driver counts
 _LANES = 32  # a block is one warp
 USE_CPU = 'or train with device="cpu"'
 _NEW_DRIVER = f"install NVIDIA's driver, release 580 or later, {USE_CPU}"
+MAX_SIZE = 1024  # a row is held in registers
+_CPU_ONLY = {
+    "softmax": "use negative=5 or hs=1",
+    "shared_negatives": "use batched=True",
+    "deterministic": "a GPU's warps race, so leave it out",
+}
 
 
 class GpuProblem(WordvecError, RuntimeError):
@@ -158,3 +167,20 @@ def open_card(device: str, local_rank: int = 0) -> Card:
             "they are numbered from 0, among those that CUDA_VISIBLE_DEVICES allows",
         )
     return _opened(index)
+
+
+def card_for(settings: ModelSettings, cluster: Cluster | None = None) -> Card | None:
+    """None for the CPU. On a cluster, every rank must call it."""
+    machines = cluster.gather(platform.node())[: cluster.rank] if cluster else []
+    if settings.device == "cpu":
+        return None
+    for name, cure in _CPU_ONLY.items():
+        if getattr(settings, name, False):
+            cause = f"{name}=True is not available on {settings.device}"
+            raise BadValue(cause, f"{cure}, {USE_CPU}")
+    if settings.vector_size > MAX_SIZE:
+        raise BadValue(
+            f"vector_size is {settings.vector_size:,}, and the limit on a GPU is {MAX_SIZE:,}",
+            f"lower it, {USE_CPU}",
+        )
+    return open_card(settings.device, machines.count(platform.node()))

@@ -3,7 +3,7 @@
 import struct
 import time
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
 from typing import Any, NamedTuple, Self
@@ -11,12 +11,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.arrays import Arrays
 from wordvec.errors import BadValue, TooLarge
 from wordvec.training.cuda.card import Card, GpuProblem
 from wordvec.training.cuda.compiler import Program
 from wordvec.training.device import Device, Step
-
-Arrays = Mapping[str, NDArray[Any]]
 
 _TALLY = 5  # doubles in Tally of csrc/cuda/rows.cuh
 _CHECK_TOLERANCE = 0.05

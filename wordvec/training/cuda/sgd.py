@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from wordvec._native import sgd as native
+from wordvec.base.arrays import Arrays
 from wordvec.base.keys import PackedStrings
 from wordvec.base.rows import Rows, row_stride
 from wordvec.text.corpus.encoded import EncodedText
@@ -18,7 +19,7 @@ from wordvec.training.cpu.kernel import BLOCK, longest_line
 from wordvec.training.cuda import damping
 from wordvec.training.cuda.card import Card
 from wordvec.training.cuda.compiler import Program
-from wordvec.training.cuda.device import Arrays, CudaDevice, Piece
+from wordvec.training.cuda.device import CudaDevice, Piece
 from wordvec.training.sgd import sampling
 from wordvec.training.sgd.settings import WordSettings
 from wordvec.training.sgd.task import MatchedText, SgdTask
@@ -74,7 +75,7 @@ class SgdCudaDevice(CudaDevice):
 
     def tables(self) -> Arrays:
         task, tables = self.task, self.task.tables
-        arrays: dict[str, NDArray[Any]] = {"lookup": task.text.lookup, "keep": tables.keep}
+        arrays: Arrays = {"lookup": task.text.lookup, "keep": tables.keep}
         for name, flying in damping.in_flight(tables, self.counts).items():
             flying = self.by_input_row(flying) if name == "vectors" else flying
             rates = damping.highest_rates(name, tables.settings.sg, flying, self.warps)

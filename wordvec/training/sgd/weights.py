@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec.base.arrays import Arrays
 from wordvec.base.rows import Matrix, Rows
 from wordvec.errors import BadValue
-from wordvec.training.sgd import trees
+from wordvec.training.sgd import huffman
 from wordvec.training.sgd.huffman import Tree, huffman_tree
 from wordvec.training.sgd.sampling import randomize
 from wordvec.training.sgd.settings import SgdSettings
 from wordvec.training.sgd.tables import Tables
 from wordvec.training.vocabulary import Counts, NotReady
-from wordvec.training.weights import Arrays, Role, Weights
+from wordvec.training.weights import Role, Weights
 
 
 def random_rows(length: int, size: int, seed: int, first_row: int = 0, workers: int = 1) -> Rows:
@@ -87,7 +88,7 @@ class SgdWeights(Weights):
             if self._leaves() > words:
                 raise BadValue("model.wv has lost words")
             self.matrices["nodes"].resize(words - 1)
-            self._tree, self._tree_counts = trees.grafted(self.tree, words), None
+            self._tree, self._tree_counts = huffman.grafted(self.tree, words), None
 
     def _leaves(self) -> int:
         if self._tree_counts is not None:
@@ -99,11 +100,11 @@ class SgdWeights(Weights):
         if "outputs" in self.matrices:
             self.hold("outputs", Role.TARGET, Rows(self.matrices["outputs"].view[order]))
         if self.tree:
-            self._tree, self._tree_counts = trees.reordered(self.tree, order), None
+            self._tree, self._tree_counts = huffman.reordered(self.tree, order), None
 
     def rebuild_tree(self, counts: Counts) -> None:
         """Forget the nodes, unless these counts give the tree that they were trained in."""
-        if self.tree and not trees.are_equal(self.tree, huffman_tree(counts)):
+        if self.tree and not all(map(np.array_equal, self.tree, huffman_tree(counts))):
             del self.matrices["nodes"], self.roles["nodes"]
         self._tree, self._tree_counts = None, counts.copy() if "nodes" in self.matrices else None
 
@@ -122,7 +123,7 @@ class SgdWeights(Weights):
         """The tree, for a file: nothing if a reader can build it from the words' counts."""
         if self._tree_counts is not None and np.array_equal(self._tree_counts, counts):
             return {}
-        return trees.to_arrays(self.tree) if self.tree else {}
+        return huffman.to_arrays(self.tree) if self.tree else {}
 
     def restore(self, arrays: Arrays, counts: Counts, size: int) -> None:
         """Take over the targets of a file. Raises ValueError if they do not fit these words."""
@@ -132,5 +133,5 @@ class SgdWeights(Weights):
                     raise ValueError("its matrices disagree")
                 self.hold(name, Role.TARGET, Rows(arrays[name]))
         if "nodes" in arrays:
-            self._tree = trees.from_arrays(arrays, len(counts))
+            self._tree = huffman.from_arrays(arrays, len(counts))
             self._tree_counts = None if self._tree else counts.copy()

@@ -9,7 +9,7 @@ from wordvec.cli.classic.flags import parse_flags
 from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
 from wordvec.models.word2vec.settings import Word2VecSettings
-from wordvec.training.cuda.choice import card_for
+from wordvec.training.cuda.card import card_for
 
 USAGE = """\
 word2vec, from wordvec: learn a vector for each word of a text

@@ -14,7 +14,7 @@ from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.text.corpus.classic import ClassicCorpus
 from wordvec.training.cpu.device import SgdDevice
 from wordvec.training.cpu.limits import needed_bytes
-from wordvec.training.cuda.choice import card_for
+from wordvec.training.cuda.card import card_for
 from wordvec.training.cuda.sgd import SgdCudaDevice
 from wordvec.training.driver import Diverged, Driver, Outcome
 from wordvec.training.job import Cursor, is_finite
