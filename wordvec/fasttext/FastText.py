@@ -3,10 +3,16 @@
 from typing import Any
 
 from wordvec.fasttext import autotune, reading
-from wordvec.fasttext.args import SUPERVISED, Args, bind, default_threads, names_up_to
+from wordvec.fasttext.args import (
+    SUPERVISED,
+    Args,
+    bind,
+    default_threads,
+    in_fasttext_terms,
+    names_up_to,
+)
 from wordvec.fasttext.binding import loss_name, model_name
 from wordvec.fasttext.model import Model
-from wordvec.fasttext.terms import in_fasttext_terms
 from wordvec.io.paths import StrPath
 from wordvec.vectors.subwords.hashing import spell
 

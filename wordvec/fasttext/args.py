@@ -1,12 +1,14 @@
-"""Settings under fastText's names, with its defaults."""
+"""Settings under fastText's names, with its defaults; and errors that use those names."""
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
 from wordvec.base import checks, machine
-from wordvec.errors import BadType
+from wordvec.errors import BadType, WordvecError
 from wordvec.models.classifier.model import LABEL_PREFIX
 from wordvec.models.classifier.settings import LOSSES, MAX_BUCKET, ClassifierSettings
 from wordvec.training.settings import (
@@ -32,6 +34,13 @@ ALIASES = {
     "pretrained_vectors": "pretrainedVectors",
 }
 _MAX_INT = 2**31 - 1
+_NAMES = {
+    "vector_size": "dim", "min_count": "minCount", "min_label_count": "minCountLabel",
+    "word_ngrams": "wordNgrams", "min_n": "minn", "max_n": "maxn", "alpha": "lr",
+    "epochs": "epoch", "negative": "neg", "window": "ws", "workers": "thread", "sample": "t",
+}  # fmt: skip
+# A name that is also an English word counts only where it is used as a setting.
+_SETTING = re.compile(r"(?<![\w/.'])(?:[a-z]+_[a-z_]+(?![\w/.'])|[a-z]+(?==| must))")
 
 
 def _text(default: str, help: str) -> Any:
@@ -142,3 +151,13 @@ def bind(
     if "input" not in given:
         raise BadType("input is missing", "give the path of the training text")
     return given
+
+
+@contextmanager
+def in_fasttext_terms() -> Iterator[None]:
+    """Rename the settings in an error's message. Also works as a decorator."""
+    try:
+        yield
+    except WordvecError as error:
+        error.args = (_SETTING.sub(lambda name: _NAMES.get(name[0], name[0]), str(error)),)
+        raise

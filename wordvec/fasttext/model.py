@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,14 +12,14 @@ from wordvec.base.locks import cached_property
 from wordvec.base.rows import Matrix, Rows
 from wordvec.errors import BadType, BadValue
 from wordvec.fasttext import reading, supervised
-from wordvec.fasttext.args import Args
+from wordvec.fasttext.args import Args, in_fasttext_terms
 from wordvec.fasttext.binding import Binding, loss_name, model_name
 from wordvec.fasttext.meter import Meter
 from wordvec.fasttext.queries import Queries
-from wordvec.fasttext.terms import in_fasttext_terms
 from wordvec.io.paths import StrPath
 from wordvec.models.classifier.model import from_stored, to_stored
 from wordvec.models.classifier.texts import Texts
+from wordvec.training.settings import values_for
 from wordvec.vectors.subwords import binary
 from wordvec.vectors.subwords.embeddings import Embeddings
 from wordvec.vectors.subwords.hashing import END_WORD, spell
@@ -56,6 +56,8 @@ class Model:
     """
 
     __module__ = "wordvec.fasttext"  # the path that its pickles name
+    _args: Args
+    _queries: Queries
 
     def __init__(self, model_path: StrPath | binary.ModelFile, args: Args | None = None) -> None:
         file = model_path if isinstance(model_path, binary.ModelFile) else binary.read(model_path)
@@ -72,10 +74,6 @@ class Model:
         file = self._queries.file
         names = {"loss": loss_name(file.header.loss), "model": model_name(file.header.model)}
         return Binding(self, asdict(self._args) | names)
-
-    if TYPE_CHECKING:
-        _args: Args
-        _queries: Queries
 
     def __getstate__(self) -> dict[str, Any]:
         attributes = {name: value for name, value in vars(self).items() if name[0] != "_"}
@@ -243,10 +241,8 @@ class Model:
         labels, probabilities
             A tuple and a float64 array; for a list, a list of lists and one of float32 arrays.
         """
-        queries, is_one = (
-            self._queries,
-            isinstance(text, str | bytes) or not isinstance(text, Iterable),
-        )
+        queries = self._queries
+        is_one = isinstance(text, str | bytes) or not isinstance(text, Iterable)
         model, texts = queries.classifier, Texts.of(map(_line, [text] if is_one else text))
         labels, probabilities = [], []
         for answers in model.predict(texts, k, threshold, queries.workers, like_fasttext=True):
@@ -310,13 +306,10 @@ class Model:
         shapes = (len(file.inputs.matrix), size), (len(file.outputs), size)
         if (inputs.shape, outputs.shape) != shapes:
             raise BadValue(f"expected matrices of {shapes}, not of {inputs.shape, outputs.shape}")
-        embeddings, header = (
-            Embeddings(file.inputs.hashing, Rows(inputs)),
-            file.header._replace(dim=size),
-        )
-        self._become(
-            replace(file, header=header, inputs=embeddings, outputs=Rows(outputs)), self._args
-        )
+        header = file.header._replace(dim=size)
+        embeddings = Embeddings(file.inputs.hashing, Rows(inputs))
+        file = replace(file, header=header, inputs=embeddings, outputs=Rows(outputs))
+        self._become(file, self._args)
 
     @in_fasttext_terms()
     def quantize(
@@ -351,9 +344,8 @@ class Model:
         qnorm : bool, default False
             Code the rows' norms apart.
         """
-        args = self._args.changed(epoch=epoch, lr=lr, thread=thread, verbose=verbose)
-        args = args.changed(input=input or "", cutoff=cutoff, retrain=retrain)
-        args = args.changed(dsub=dsub, qnorm=qnorm, qout=qout).checked()
+        given = values_for(Args, locals()) | {"input": input or ""}
+        args = self._args.changed(**given).checked()
         self._become(supervised.quantize(self._queries.classifier, args).file(), self._args)
         vars(self).pop("words", None)
 

@@ -80,3 +80,8 @@ def mean_loss(total: float, count: int) -> float:
 def is_finite(array: NDArray[Any]) -> bool:
     """By the extremes, which carry any NaN, so that no array of flags is allocated."""
     return array.size == 0 or bool(np.isfinite(array.min()) and np.isfinite(array.max()))
+
+
+def check_finite(*arrays: NDArray[Any]) -> None:
+    if not all(map(is_finite, arrays)):
+        raise FloatingPointError

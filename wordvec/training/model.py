@@ -32,9 +32,10 @@ from wordvec.training.gensim_names import check_keywords
 from wordvec.training.history import Epoch, entry_of, plot_loss
 from wordvec.training.job import Job, is_finite
 from wordvec.training.options import RunOptions
-from wordvec.training.parameters import RECORDS, Call, Configured, S, values_for
+from wordvec.training.parameters import RECORDS, Call, Configured, S
 from wordvec.training.pretrained import frozen_rows, open_pretrained
 from wordvec.training.reading import CorpusReader, one_source
+from wordvec.training.settings import values_for
 from wordvec.training.vocabulary import NotReady
 from wordvec.training.weights import Weights
 from wordvec.vectors.keyed import KeyedVectors

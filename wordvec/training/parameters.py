@@ -1,6 +1,5 @@
 """A model's parameters, which it keeps in three records, and those of one call of a method."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -9,7 +8,7 @@ from wordvec.base.estimators import Estimator
 from wordvec.text.options import TextOptions
 from wordvec.training.cluster.ranks import Cluster
 from wordvec.training.options import RunOptions
-from wordvec.training.settings import ModelSettings
+from wordvec.training.settings import ModelSettings, values_for
 
 S = TypeVar("S", bound=ModelSettings)
 
@@ -25,11 +24,6 @@ class Call(Generic[S]):
     options: RunOptions
     cluster: Cluster | None = None
     frozen: Mask | None = None  # the words that `options.freeze` and the model's locks name
-
-
-def values_for(record: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of the arguments that are fields of this record, or of this class of records."""
-    return {one.name: arguments[one.name] for one in fields(record) if one.name in arguments}
 
 
 class Configured(Estimator, Generic[S]):

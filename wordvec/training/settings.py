@@ -3,7 +3,7 @@ and what a file keeps."""
 
 import re
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import partial
 from typing import Any, ClassVar, Protocol, Self
@@ -158,3 +158,8 @@ class ModelSettings(Record):
         """The values that shape the result."""
         rules = self.rules()
         return {name: getattr(self, name) for name in rules if rules[name].shapes_result}
+
+
+def values_for(record: Any, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the arguments that are fields of this record, or of this class of records."""
+    return {one.name: arguments[one.name] for one in fields(record) if one.name in arguments}

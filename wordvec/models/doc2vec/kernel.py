@@ -18,7 +18,7 @@ from wordvec.text.corpus.idfile import Ids
 from wordvec.training.cpu.device import SgdDevice
 from wordvec.training.cpu.kernel import MATRICES, Kernel
 from wordvec.training.driver import STEP_SECONDS
-from wordvec.training.job import is_finite, mean_loss
+from wordvec.training.job import check_finite, mean_loss
 from wordvec.training.sgd.tables import Reuse, Tables
 from wordvec.training.sgd.task import SgdTask
 from wordvec.training.vocabulary import Lookup
@@ -122,8 +122,7 @@ class Learner(NamedTuple):
                 loss, predictions = loss + piece.loss, predictions + piece.predictions
                 advanced(piece.position - plan.start)
                 plan = plan._replace(start=piece.position)
-            if not is_finite(vectors):
-                raise FloatingPointError
+            check_finite(vectors)
             return np.ascontiguousarray(vectors[:, :size]), mean_loss(loss, predictions)
         except FloatingPointError:
             raise BadValue(
@@ -149,8 +148,7 @@ class DocumentDevice(SgdDevice):
     def check_finite(self) -> None:
         super().check_finite()
         vectors, tags = self.task.weights.matrices["extra"].view, self._documents.tags
-        if not is_finite(vectors[tags] if len(tags) < len(vectors) / 8 else vectors):
-            raise FloatingPointError
+        check_finite(vectors[tags] if len(tags) < len(vectors) / 8 else vectors)
 
     def evaluate(self) -> float | None:
         """Held-out documents have no vectors, so this is the mean loss of inferring them."""

@@ -27,7 +27,7 @@ from wordvec.text.sources import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.checkpoint import digest
-from wordvec.training.parameters import values_for
+from wordvec.training.settings import values_for
 
 KIND = "cooccurrences"
 

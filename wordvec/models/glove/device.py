@@ -10,7 +10,7 @@ from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.glove.weights import GloveWeights
 from wordvec.training.cpu.device import CpuDevice
 from wordvec.training.device import Device, Step
-from wordvec.training.job import Job, is_finite, mean_loss
+from wordvec.training.job import Job, check_finite, mean_loss
 
 _FLOATS_A_BATCH = 1 << 18
 
@@ -67,5 +67,4 @@ class GloveDevice(CpuDevice):
     def check_finite(self) -> None:
         rows, touched = self.weights.table.rows, self.weights.touched
         is_few = 0 < len(touched) < self.weights.parameters.words / 8
-        if not is_finite(rows[:, touched] if is_few else rows):
-            raise FloatingPointError
+        check_finite(rows[:, touched] if is_few else rows)

@@ -8,7 +8,7 @@ from inspect import Parameter, signature
 from wordvec.cli.classic.fasttext.usage import BadUsage
 from wordvec.cli.classic.flags import HELP, arguments
 from wordvec.cli.reporting import reported
-from wordvec.fasttext.terms import in_fasttext_terms
+from wordvec.fasttext.args import in_fasttext_terms
 
 # Each is the function with its name in the module given here, which takes its arguments as text.
 COMMANDS = {
