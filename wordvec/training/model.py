@@ -222,6 +222,8 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
         mapped.verify(*self.weights.arrays().values())
         self._align(call.settings)
         call = self._prepared(call)
+        call.settings.warn_of_unused()
+        call.options.warn_of_unused()
         frozen = frozen_rows(call.options.freeze, self.wv, self._pretrained_keys)
         data = self._read(call).data
         settings, earlier = self._settings_for(data, call.settings), self.settings

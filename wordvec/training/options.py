@@ -38,6 +38,10 @@ class RunOptions(Record):
         freeze = list(self.freeze) if isinstance(self.freeze, Iterator) else self.freeze
         return replace(super().checked(), callbacks=callbacks, freeze=freeze)
 
+    def unused(self) -> dict[str, str]:
+        needs = {"tol": "n_iter_no_change", "checkpoint_seconds": "checkpoint"}
+        return {name: other for name, other in needs.items() if getattr(self, other) is None}
+
     def picklable(self, model: object) -> Self:
         """Without any callbacks that pickle refuses, such as those that hold a lambda."""
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
 from wordvec.base.keys import Key
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, warn
 
 MAX_EPOCHS = 1_000_000
 MAX_SEED = 2**64 - 1
@@ -101,6 +101,15 @@ class Record:
 
     def check_together(self) -> None:
         """Raise if settings conflict, each of which is in range."""
+
+    def unused(self) -> dict[str, str]:
+        """The settings that have no effect beside the others, each with what it would need."""
+        return {}
+
+    def warn_of_unused(self) -> None:
+        for name, needs in self.unused().items():
+            if (value := getattr(self, name)) != getattr(type(self), name):
+                warn(f"{name}={value} has no effect without {needs}; set that, or leave it out")
 
 
 @dataclass(frozen=True, kw_only=True)

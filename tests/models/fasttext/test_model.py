@@ -37,6 +37,7 @@ def test_a_word_is_the_mean_of_its_own_row_and_its_ngrams():
 
 
 @pytest.mark.parametrize("none", [{"max_n": 0}, {"bucket": 0}, {"min_n": 5, "max_n": 4}])
+@pytest.mark.filterwarnings("ignore:bucket=.* has no effect")
 def test_without_ngrams_an_unknown_word_has_no_vector(none):
     model = small(**none)
     assert model.wv.bucket == 0 and model.history[-1].loss < model.history[0].loss

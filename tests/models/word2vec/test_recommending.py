@@ -41,6 +41,7 @@ def keys(found):
     ],
     ids=str,
 )
+@pytest.mark.filterwarnings("ignore:cbow_mean=0 has no effect")
 def test_every_objective_gives_the_true_probabilities(sg, settings):
     found = trained(sg=sg, **settings).recommend([23, 24, 22], 2)
     assert keys(found) == [20, 21]

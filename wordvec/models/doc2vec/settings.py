@@ -53,6 +53,16 @@ class Doc2VecSettings(SgdSettings):
                 "lower window or vector_size",
             )
 
+    def unused(self) -> dict[str, str]:
+        unused = {"dbow_words": "dm=0"} if self.dm else {"dm_concat": "dm=1"}
+        if self.mode is not Mode.DM:
+            unused["cbow_mean"] = "dm=1 and dm_concat=0"
+        if self.mode is not Mode.DM_CONCAT:
+            unused["dm_tag_count"] = "dm=1 and dm_concat=1"
+        if self.mode is Mode.DBOW:
+            unused |= dict.fromkeys(["window", "shrink_windows"], "dm=1 or dbow_words=1")
+        return super().unused() | unused
+
     def check_words_predict(self) -> None:
         if self.mode is Mode.DM_CONCAT:
             raise BadValue(

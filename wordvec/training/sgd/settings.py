@@ -62,6 +62,11 @@ class SgdSettings(ModelSettings):
                 "negative=0 and hs=0 leave nothing to learn from; set negative=5 or hs=1"
             )
 
+    def unused(self) -> dict[str, str]:
+        if not self.negative:
+            return {"ns_exponent": "negative above 0"}
+        return dict.fromkeys(["negative", "ns_exponent"], "softmax=False") if self.softmax else {}
+
     def wanted(self, words: CountedWords) -> NDArray[np.bool_]:
         wanted = super().wanted(words)
         if self.trim_rule is not None:
@@ -119,6 +124,9 @@ class WordSettings(SgdSettings):
         super().check_together()
         if self.batched:
             self.check_sharing("batched")
+
+    def unused(self) -> dict[str, str]:
+        return super().unused() | ({"cbow_mean": "sg=0"} if self.sg else {})
 
     def check_sharing(self, name: str) -> None:
         """Raise unless skip-gram has negatives to share, as the setting of this name asks."""
