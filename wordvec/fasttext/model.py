@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wordvec.base import checks
+from wordvec.base.docstrings import method_parameters_from
 from wordvec.base.locks import cached_property
 from wordvec.base.rows import Matrix, Rows
 from wordvec.errors import BadType, BadValue
@@ -42,6 +43,10 @@ def _decoded(words: Iterable[bytes], errors: str) -> list[str]:
     return [word.decode("utf-8", errors) for word in words]
 
 
+@method_parameters_from("""
+on_unicode_error : str, default "strict"
+    How words and labels are decoded: `errors` of `bytes.decode`.
+""")
 class Model:
     """A fastText model, from `load_model` or a training function. It can be pickled.
 
@@ -105,19 +110,13 @@ class Model:
         return self.get_labels()
 
     def get_words(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
-        """The words; with `include_freq` (default False), the words and an array of counts.
-
-        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
-        """
+        """The words; with `include_freq` (default False), the words and an array of counts."""
         file = self._queries.file
         words = _decoded(file.words.unpack(), on_unicode_error)
         return (words, file.word_counts.copy()) if include_freq else words
 
     def get_labels(self, include_freq: bool = False, on_unicode_error: str = "strict") -> Any:
-        """The labels; with `include_freq` (default False), the labels and an array of counts.
-
-        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
-        """
+        """The labels; with `include_freq` (default False), the labels and an array of counts."""
         if (file := self._queries.file).header.model != "supervised":
             return self.get_words(include_freq, on_unicode_error)
         labels = _decoded(file.labels, on_unicode_error)
@@ -156,18 +155,12 @@ class Model:
     def get_subwords(
         self, word: str, on_unicode_error: str = "strict"
     ) -> tuple[list[str], NDArray[np.int64]]:
-        """`word` itself, if it is known, and its n-grams; and their rows in the input matrix.
-
-        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
-        """
+        """`word` itself, if it is known, and its n-grams; and their rows in the input matrix."""
         ngrams, rows = self._queries.subwords(_bytes(word))
         return _decoded(ngrams, on_unicode_error), rows
 
     def get_line(self, text: str | list[str], on_unicode_error: str = "strict") -> Any:
-        """The words of `text`, with </s>, and its known labels; for a list, lists of both.
-
-        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
-        """
+        """The words of `text`, with </s>, and its known labels; for a list, lists of both."""
         if isinstance(text, list):
             lines = [self.get_line(line, on_unicode_error) for line in text]
             return [words for words, _ in lines], [labels for _, labels in lines]
@@ -197,19 +190,13 @@ class Model:
     def get_nearest_neighbors(
         self, word: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
-        """(cosine, word) for the `k` (default 10) words nearest to `word`.
-
-        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
-        """
+        """(cosine, word) for the `k` (default 10) words nearest to `word`."""
         return self._neighbours([word], k, on_unicode_error)
 
     def get_analogies(
         self, wordA: str, wordB: str, wordC: str, k: int = 10, on_unicode_error: str = "strict"
     ) -> list[tuple[float, str]]:
-        """(cosine, word) for the `k` (default 10) words nearest to `wordA` - `wordB` + `wordC`.
-
-        `on_unicode_error` (default "strict") is `errors` of `bytes.decode`.
-        """
+        """(cosine, word) for the `k` (default 10) words nearest to `wordA` - `wordB` + `wordC`."""
         return self._neighbours([wordA, wordB, wordC], k, on_unicode_error)
 
     def _neighbours(self, words: list[str], k: int, errors: str) -> list[tuple[float, str]]:
@@ -233,8 +220,6 @@ class Model:
             The most labels to give for a text; -1 for all.
         threshold : float, default 0.0
             The least probability.
-        on_unicode_error : str, default "strict"
-            How labels are decoded.
 
         Returns
         -------

@@ -15,6 +15,7 @@ from wordvec.models.classifier.meter import Meter
 from wordvec.models.classifier.model import Classifier
 from wordvec.models.classifier.texts import Texts
 from wordvec.vectors.keyed import KeyedVectors
+from wordvec.vectors.search.neighbours import best
 from wordvec.vectors.subword_files import parts_of
 from wordvec.vectors.subwords.binary import ModelFile
 from wordvec.vectors.subwords.hashing import spell
@@ -67,9 +68,7 @@ class Queries:
         k, units = checks.integer("k", k, 0), cosine.unit(self.word_vectors(words))
         query = cosine.unit(units[::2].sum(axis=0) - units[1::2].sum(axis=0))
         scores = self.wv.storage.cosines(query, slice(len(self.wv)))
-        count = min(k + len(words), len(scores))
-        rows = np.argpartition(-scores, count - 1)[:count]
-        rows = rows[np.lexsort((rows, -scores[rows]))].tolist()
+        rows = best(scores, k + len(words)).tolist()
         found = [(float(scores[row]), spell(self.wv.vocabulary[row])) for row in rows]
         return [(score, word) for score, word in found if word not in words][:k]
 

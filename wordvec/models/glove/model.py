@@ -34,6 +34,7 @@ from wordvec.training.cluster.ranks import Communicator
 from wordvec.training.model import EmbeddingModel
 from wordvec.training.parameters import Call
 from wordvec.training.pretrained import open_pretrained
+from wordvec.training.sgd_model import SgdModel
 from wordvec.training.vocabulary import add_to, addition_to, dense_rows, vectors_like
 from wordvec.vectors.keyed import KeyedVectors
 
@@ -177,6 +178,7 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights]):
         with self._calling("build_vocab", locals(), {}) as call:
             self._build_vocab(call, update)
 
+    @parameters_from(SgdModel.train)
     def train(
         self,
         corpus_iterable: Source = None,
@@ -198,16 +200,10 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights]):
 
         Parameters
         ----------
-        corpus_iterable : source, optional
-            Text or a matrix, as the constructor's `sentences`.
-        corpus_file : path, optional
-            The same as a path. Give one of the two.
+        corpus_iterable, corpus_file : source, optional
+            Text or a matrix, as the constructor takes it. Give one of them.
         epochs : int, optional
             Passes over the pairs; by default the model's. It becomes the model's setting.
-        freeze, held_out, callbacks, progress : optional
-            As in the constructor, whose values are the defaults.
-        checkpoint, checkpoint_seconds, n_iter_no_change, tol : optional
-            Likewise.
         """
         with self._calling("train", locals(), {}, epochs=epochs) as call:
             self._train(call)
