@@ -25,10 +25,10 @@ class Progress:
 
     def __init__(self, args: Args, job: Job, tokens: int) -> None:
         self._args, self._job, self._tokens = args, job, tokens
-        self._workers, self._began, self._shown = args.workers, time.monotonic(), 0.0
+        self._workers, self._began, self._shown = args.workers, time.perf_counter(), 0.0
 
     def step(self, cursor: Cursor) -> None:
-        if (now := time.monotonic()) - max(self._shown, self._began) >= 0.1:
+        if (now := time.perf_counter()) - max(self._shown, self._began) >= 0.1:
             self._shown, done = now, cursor.epoch + cursor.position / self._job.length
             say(self._args, 2, self._line(done, cursor.loss / max(cursor.predictions, 1)))
 
@@ -42,7 +42,7 @@ class Progress:
         say(self._args, 1, self._line(self._job.epochs, outcome.history[-1].loss) + "\n")
 
     def _line(self, done: float, loss: float) -> str:
-        seconds, share = time.monotonic() - self._began, done / self._job.epochs
+        seconds, share = time.perf_counter() - self._began, done / self._job.epochs
         rate, left = int(done * self._tokens / seconds / self._workers), seconds * (1 / share - 1)
         return (
             f"\rProgress: {100 * share:5.1f}% words/sec/thread: {rate:7d} "
