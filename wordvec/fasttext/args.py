@@ -19,6 +19,7 @@ from wordvec.training.settings import (
     positive,
     setting,
     switch,
+    values_for,
     whole,
 )
 from wordvec.training.sgd.tables import MAX_NEGATIVE, MAX_SIZE
@@ -107,22 +108,15 @@ class Args(Record):
     def workers(self) -> int:
         return min(self.thread, machine.usable_cores())
 
+    def renamed(self) -> dict[str, Any]:
+        """The settings under wordvec's names, where it has others."""
+        ours = {name: getattr(self, theirs) for name, theirs in _NAMES.items()}
+        return vars(self) | ours | {"workers": self.workers}
+
     def classifier_settings(self) -> ClassifierSettings:
-        return ClassifierSettings(
-            vector_size=self.dim,
-            alpha=self.lr,
-            epochs=self.epoch,
-            loss=self.loss,
-            negative=self.neg if self.loss == "ns" else max(self.neg, 1),
-            min_count=self.minCount,
-            min_label_count=self.minCountLabel,
-            word_ngrams=max(self.wordNgrams, 1),
-            min_n=self.minn,
-            max_n=self.maxn,
-            bucket=self.bucket,
-            seed=self.seed,
-            workers=self.workers,
-        ).checked()
+        settings = ClassifierSettings(**values_for(ClassifierSettings, self.renamed()))
+        negative = self.neg if self.loss == "ns" else max(self.neg, 1)
+        return settings.changed(negative=negative, word_ngrams=max(self.wordNgrams, 1)).checked()
 
 
 def default_threads() -> dict[str, Any]:

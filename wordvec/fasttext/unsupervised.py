@@ -13,10 +13,12 @@ from wordvec.models.classifier.examples import has_prefix
 from wordvec.models.fasttext.facebook import file_of
 from wordvec.models.fasttext.kernel import SubwordDevice
 from wordvec.models.fasttext.model import FastText
+from wordvec.models.fasttext.settings import FastTextSettings
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.corpus.encoded import EncodedText
 from wordvec.training.driver import Driver, Outcome
 from wordvec.training.options import RunOptions
+from wordvec.training.settings import values_for
 from wordvec.training.sgd.task import MatchedText, SgdTask
 from wordvec.training.vocabulary import counts_of, rows_in
 from wordvec.vectors.subwords.binary import ModelFile
@@ -58,25 +60,16 @@ def train(args: Args, method: str) -> ModelFile:
 def _untrained(args: Args, method: str) -> FastText:
     if args.loss == "ova":
         raise BadValue("the loss one-vs-all is for classifiers", "use ns, hs or softmax")
-    return FastText(
-        sg=int(method == "skipgram"),
-        hs=int(args.loss == "hs"),
-        negative=args.neg if args.loss == "ns" else 0,
-        softmax=args.loss == "softmax",
-        ns_exponent=NS_EXPONENT,
-        vector_size=args.dim,
-        alpha=args.lr,
-        min_alpha=0,
-        window=args.ws,
-        epochs=args.epoch,
-        min_count=max(args.minCount, 1),
-        sample=args.t if args.t < 1 else 0,  # from 1 up, FastText takes it for a count
-        min_n=args.minn,
-        max_n=args.maxn,
-        bucket=args.bucket,
-        seed=args.seed,
-        workers=args.workers,
-    )
+    own = {
+        "sg": int(method == "skipgram"),
+        "hs": int(args.loss == "hs"),
+        "negative": args.neg if args.loss == "ns" else 0,
+        "softmax": args.loss == "softmax",
+        "min_count": max(args.minCount, 1),
+        "sample": args.t if args.t < 1 else 0,  # from 1 up, FastText takes it for a count
+    }
+    settings = values_for(FastTextSettings, args.renamed() | own)
+    return FastText(**settings, ns_exponent=NS_EXPONENT, min_alpha=0)
 
 
 def _run(model: FastText, args: Args, text: EncodedText) -> None:

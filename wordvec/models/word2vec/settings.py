@@ -1,11 +1,10 @@
 """The settings of a Word2Vec."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from wordvec.errors import BadValue
 from wordvec.training.settings import switch
 from wordvec.training.sgd.settings import WordSettings
-from wordvec.training.sgd.tables import KernelSettings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +17,3 @@ class Word2VecSettings(WordSettings):
         super().check_together()
         if self.shared_negatives:
             self.check_sharing("shared_negatives")
-
-    def for_kernel(self, total_count: int) -> KernelSettings:
-        return replace(super().for_kernel(total_count), shared_negatives=self.shared_negatives)

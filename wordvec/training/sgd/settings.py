@@ -15,6 +15,7 @@ from wordvec.training.settings import (
     number,
     positive,
     switch,
+    values_for,
     whole,
 )
 from wordvec.training.sgd.tables import MAX_NEGATIVE, MAX_SIZE, MAX_WINDOW, KernelSettings
@@ -95,20 +96,10 @@ class SgdSettings(ModelSettings):
         return self.vector_size
 
     def for_kernel(self, total_count: int) -> KernelSettings:
-        """As for CBOW, on a text of so many words. A subclass replaces what it does otherwise."""
-        return KernelSettings(
-            sg=False,
-            negative=self.negative,
-            hs=bool(self.hs),
-            softmax=self.softmax,
-            shared_negatives=False,
-            window=self.window,
-            shrink_windows=self.shrink_windows,
-            cbow_mean=bool(self.cbow_mean),
-            sample=self.sample * (_COUNT_FACTOR / max(total_count, 1) if self.sample >= 1 else 1),
-            ns_exponent=self.ns_exponent,
-            deterministic=self.deterministic,
-        )
+        """For a text of so many words. A model that lacks these two settings has CBOW's."""
+        own = {"sg": False, "shared_negatives": False} | values_for(KernelSettings, vars(self))
+        share = _COUNT_FACTOR / max(total_count, 1) if self.sample >= 1 else 1
+        return KernelSettings(**own | {"sample": self.sample * share})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +129,3 @@ class WordSettings(SgdSettings):
             )
         if not self.negative:
             raise BadValue(f"{name} needs negatives to share; set negative=5, or leave it out")
-
-    def for_kernel(self, total_count: int) -> KernelSettings:
-        return replace(super().for_kernel(total_count), sg=bool(self.sg), batched=self.batched)
