@@ -30,7 +30,7 @@ INTERNAL = {
     "weights", "from_text", "joined_by", "kept_case", "is_frozen", "join_corpus", "has_counted",
     "check", "nearest", "restore", "stored",
 }  # fmt: skip
-CLASSIC = ["word2vec.options", "word2phrase", "vocab_count", "cooccur", "shuffle", "glove"]
+CLASSIC = ["word2vec.command", "word2phrase", "vocab_count", "cooccur", "shuffle", "glove"]
 
 
 def is_receiver(p):

@@ -75,12 +75,12 @@ def command(
 
 
 def _lines(sessions: Sessions, path: str) -> list[bytes]:
-    ending = plain_name(path).suffix.lower()
-    if ending in (".jsonl", ".ndjson"):
+    extension = plain_name(path).suffix.lower()
+    if extension in (".jsonl", ".ndjson"):
         pairs = zip(sessions.users, sessions, strict=True)
         return [f"{json.dumps({'user': user, 'items': items})}\n".encode() for user, items in pairs]
-    if ending in (*TABLE_ENDINGS, ".wordvec"):
-        raise BadValue(f"sessions cannot be written as {ending}", "name the file .txt or .jsonl")
+    if extension in (*TABLE_ENDINGS, ".wordvec"):
+        raise BadValue(f"sessions cannot be written as {extension}", "name the file .txt or .jsonl")
     lines = [list(map(str, items)) for items in sessions]
     if spaced := next((item for items in lines for item in items if len(item.split()) != 1), None):
         cure = "write to a .jsonl file, and train with --column items"

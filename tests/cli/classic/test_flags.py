@@ -1,12 +1,12 @@
 import pytest
 
 from wordvec import WordvecError, WordvecWarning
-from wordvec.cli.classic.flags import parse_flags
+from wordvec.cli.classic.flags import Flags
 
 
 def parse(line):
     kinds = {"-size": int, "-alpha": float, "-train": str}
-    return parse_flags(line.split(), kinds, "usage", "Argument missing for %s")
+    return Flags(line.split(), kinds, "usage")
 
 
 def test_the_first_occurrence_wins():

@@ -10,7 +10,7 @@ import pytest
 
 from wordvec.cli.classic.word2vec import main
 from wordvec.cli.classic.word2vec.classes import cluster
-from wordvec.cli.classic.word2vec.options import KINDS, parse
+from wordvec.cli.classic.word2vec.command import DEFAULTS, parse
 
 TOPICS = [[f"{topic}{number}" for number in range(8)] for topic in "abc"]
 RUN = "-train text -output out"
@@ -70,12 +70,11 @@ def test_every_mode_tells_the_topics_apart(flags, threads):
 
 
 def test_defaults_are_the_originals():
-    given = parse(["-train", "text"])
-    model = given.settings
+    given, model = parse(["-train", "text"])
     assert (model.vector_size, model.window, model.sample, model.negative) == (100, 5, 1e-3, 5)
-    assert (model.sg, model.hs, given.binary, given.classes) == (0, 0, False, 0)
-    assert (model.alpha, model.epochs, model.min_count, given.debug) == (0.05, 5, 5, 2)
-    assert parse(["-train", "text", "-cbow", "0"]).settings.alpha == 0.025
+    assert (model.sg, model.hs, given["-binary"], given["-classes"]) == (0, 0, 0, 0)
+    assert (model.alpha, model.epochs, model.min_count, given["-debug"]) == (0.05, 5, 5, 2)
+    assert parse(["-train", "text", "-cbow", "0"])[1].alpha == 0.025
 
 
 @pytest.mark.parametrize(
@@ -279,7 +278,7 @@ def test_usage_lists_every_flag(argv, capsys):
     with pytest.raises(SystemExit) as stop:
         main(argv)
     assert stop.value.code == 0
-    assert set(re.findall(r"^  (-\S+)", capsys.readouterr().out, re.MULTILINE)) == set(KINDS)
+    assert set(re.findall(r"^  (-\S+)", capsys.readouterr().out, re.MULTILINE)) == set(DEFAULTS)
 
 
 def test_a_flag_without_a_value(capsys):

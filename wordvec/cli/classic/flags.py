@@ -1,4 +1,4 @@
-"""The originals' flag syntax: `-name value` anywhere, and the first occurrence wins."""
+"""The originals' arguments. A flag is `-name value` anywhere, and its first occurrence wins."""
 
 import math
 import re
@@ -22,33 +22,38 @@ def arguments(argv: Sequence[str] | None) -> list[str]:
     return list(sys.argv[1:] if argv is None else argv)
 
 
-def parse_flags(
-    argv: Sequence[str], kinds: Mapping[str, type], usage: str, missing: str
-) -> dict[str, Any]:
-    """Return the flags that `argv` gives, each converted to its kind: int, float or str (a path).
+class Flags(dict[str, Any]):
+    """Each flag's value, converted to the type of its default: int, float or str (a path).
 
-    A help flag prints `usage` and exits. A flag in last place prints `missing`, with the flag in
-    place of its %s, and exits with 1. An unknown flag warns.
+    For a flag without a default, `defaults` has just the type. `given` are those that `argv` names.
+    A help flag prints `usage` and exits, and an unknown flag warns.
     """
-    given: dict[str, Any] = {}
-    rest = list(argv)
-    while rest:
-        flag = rest.pop(0)
-        if flag in HELP:
-            print(usage)
-            sys.exit(0)
-        elif flag not in kinds:
-            if rest and rest[0] not in kinds and rest[0] not in HELP:
-                flag += f" {rest.pop(0)}"
-            warn(f"ignoring the unknown argument {flag!r}; --help lists the flags")
-        elif not rest:
-            print(missing % flag)
-            sys.exit(1)
-        elif flag in given:
-            rest.pop(0)
-        else:
-            given[flag] = _convert(flag, rest.pop(0), kinds[flag])
-    return given
+
+    MISSING = "Argument missing for %s"  # printed for a flag in last place
+
+    def __init__(self, argv: Sequence[str], defaults: Mapping[str, Any], usage: str) -> None:
+        kinds = {flag: v if isinstance(v, type) else type(v) for flag, v in defaults.items()}
+        self.given: dict[str, Any] = {}
+        rest = list(argv)
+        while rest:
+            flag = rest.pop(0)
+            if flag in HELP:
+                print(usage)
+                sys.exit(0)
+            elif flag not in kinds:
+                if rest and rest[0] not in kinds and rest[0] not in HELP:
+                    flag += f" {rest.pop(0)}"
+                warn(f"ignoring the unknown argument {flag!r}; --help lists the flags")
+            elif not rest:
+                print(self.MISSING % flag)
+                sys.exit(1)
+            elif flag in self.given:
+                rest.pop(0)
+            else:
+                self.given[flag] = _convert(flag, rest.pop(0), kinds[flag])
+        self.update(
+            {flag: v for flag, v in defaults.items() if not isinstance(v, type)}, **self.given
+        )
 
 
 def positional(argv: Sequence[str] | None, usage: str, most: int) -> list[str]:
@@ -77,3 +82,14 @@ def _convert(flag: str, text: str, kind: type) -> Any:
     if prefix[0] != text.rstrip():
         warn(f"{flag} {text} is read as {prefix[0]}, as the original reads it")
     return kind(prefix[0])
+
+
+class BadUsage(Exception):
+    """Its message is the help to print."""
+
+
+def converted(name: str, text: str, kind: Any) -> Any:
+    try:
+        return kind(text)
+    except ValueError:
+        raise BadValue(f"{name} needs a {'whole ' * (kind is int)}number, not {text!r}") from None

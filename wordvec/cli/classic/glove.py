@@ -1,4 +1,4 @@
-"""GloVe's `glove`."""
+"""GloVe's `glove`, which trains on the fast kernel or in the original's float64."""
 
 import re
 import time
@@ -13,18 +13,22 @@ from wordvec.cli.classic import glove_files
 from wordvec.cli.classic.flags import arguments
 from wordvec.cli.classic.glove_files import Parameters, RecordFile
 from wordvec.cli.classic.glove_pipeline import GIB, GloveFlags, read_vocabulary
-from wordvec.cli.classic.glove_training import ExactDevice, FastDevice
 from wordvec.cli.reporting import reported
 from wordvec.errors import BadValue, warn
 from wordvec.io.guards import check_outputs
-from wordvec.models.glove.device import GloveJob
+from wordvec.models.glove import weights
+from wordvec.models.glove.device import GloveDevice, GloveJob
+from wordvec.models.glove.records import make_records
 from wordvec.models.glove.scratch import Budget
 from wordvec.models.glove.settings import GloveSettings
+from wordvec.training.cpu.device import CpuDevice
+from wordvec.training.device import Step
 from wordvec.training.driver import Diverged, Driver, Outcome
-from wordvec.training.job import Cursor, is_finite
+from wordvec.training.job import Cursor, check_finite
 from wordvec.training.options import RunOptions
 from wordvec.training.settings import MAX_EPOCHS
 
+_EXACT_VALUES_A_STEP = 1 << 23
 USAGE = """\
 Train word vectors on the records that cooccur and shuffle wrote.
 
@@ -61,12 +65,59 @@ _DEFAULTS = {
     "-load-init-param": 0, "-init-param-file": "vectors.000.bin",
     "-load-init-gradsq": 0, "-init-gradsq-file": "gradsq.000.bin",
 }  # fmt: skip
-_ENDINGS = {0: ["txt"], 1: ["bin"], 2: ["bin", "txt"]}
+_EXTENSIONS = {0: ["txt"], 1: ["bin"], 2: ["bin", "txt"]}
 _MEMORY = 4 * GIB  # records past half of this go to a temporary file beside the output
 _SETTINGS = {
     "-vector-size": "vector_size", "-eta": "alpha", "-alpha": "power", "-x-max": "x_max",
     "-grad-clip": "grad_clip",
 }  # fmt: skip
+
+
+class ExactDevice(CpuDevice):
+    """Trains the float64 parameters themselves, in the order of the file."""
+
+    def __init__(
+        self, settings: GloveSettings, file: RecordFile, values: Parameters, squares: Parameters
+    ) -> None:
+        self.settings, self.file, self.values, self.squares = settings, file, values, squares
+
+    def train(
+        self, start: int, stop: int, *, epoch: int, alpha: tuple[float, float], seconds: float
+    ) -> Step:
+        settings = self.settings
+        stop = min(start + _EXACT_VALUES_A_STEP // self.values.shape[2], stop)
+        rates = settings.alpha, settings.grad_clip, settings.x_max, settings.power
+        cost = native.exact_train(self.values, self.squares, self.file.cells(start, stop), *rates)
+        return Step(stop, cost, stop - start, stop - start)
+
+    def evaluate(self) -> None:
+        """The original has no held-out data."""
+
+    def check_finite(self) -> None:
+        check_finite(self.values, self.squares)
+
+
+class FastDevice(GloveDevice):
+    """Trains a float32 copy of the parameters."""
+
+    def __init__(
+        self,
+        settings: GloveSettings,
+        file: RecordFile,
+        values: Parameters,
+        squares: Parameters,
+        budget: Budget,
+    ) -> None:
+        parts = values[..., :-1], squares[..., :-1], values[..., -1], squares[..., -1]
+        self._given = given = weights.Parameters._make(parts)
+        # The file's order is random already. A fixed seed lets a run resume under another -seed.
+        records = make_records(
+            file, given.words, budget, x_max=settings.x_max, power=settings.power, seed=0
+        )
+        super().__init__(weights.GloveWeights(given), settings, records)
+
+    def pull(self) -> None:
+        self._given.assign(self.weights.parameters)
 
 
 def _check(flags: GloveFlags) -> GloveSettings:
@@ -75,13 +126,13 @@ def _check(flags: GloveFlags) -> GloveSettings:
         epochs=checks.integer("-iter", flags["-iter"], 0, MAX_EPOCHS),
         workers=min(checks.integer("-threads", flags["-threads"]), machine.usable_cores()),
     )
-    checks.choice("-binary", flags["-binary"], _ENDINGS)
+    checks.choice("-binary", flags["-binary"], _EXTENSIONS)
     if flags["-model"] not in range(4):
         warn(f"-model {flags['-model']} is read as 2, as the original reads it")
         flags["-model"] = 2
     flags["-save-gradsq"] = flags["-save-gradsq"] > 0 or "-gradsq-file" in flags.given
     stems = [flags["-save-file"]] + [flags["-gradsq-file"]] * flags["-save-gradsq"]
-    outputs = [f"{stem}.{ending}" for stem in stems for ending in _ENDINGS[flags["-binary"]]]
+    outputs = [f"{stem}.{end}" for stem in stems for end in _EXTENSIONS[flags["-binary"]]]
     outputs += _numbered_outputs(flags, stems, outputs)
     # The starting parameters are left out: a run that goes on may replace them.
     check_outputs(outputs, [flags["-input-file"], flags["-vocab-file"]])
@@ -93,11 +144,11 @@ def _numbered_outputs(flags: GloveFlags, stems: list[str], outputs: list[str]) -
     folders = {Path(f"{stem}_").parent for stem in stems}
     names = [*outputs, *(file.name for folder in folders for file in folder.glob("*.*.*"))]
     taken = {int(found[1]) for name in names if (found := re.search(r"\.([0-9]+)\.\w+$", name))}
-    every, endings = flags["-checkpoint-every"], _ENDINGS[flags["-binary"]]
+    every, extensions = flags["-checkpoint-every"], _EXTENSIONS[flags["-binary"]]
     due = range(every, flags["-iter"] + 1, every) if every > 0 else range(0)
-    saved = {done: endings for done in sorted(taken) if done in due}
+    saved = {done: extensions for done in sorted(taken) if done in due}
     if flags["-save-init-param"]:
-        saved[0] = sorted({"bin", *endings})
+        saved[0] = sorted({"bin", *extensions})
     return [f"{stem}.{done:03d}.{end}" for done in saved for end in saved[done] for stem in stems]
 
 
@@ -129,12 +180,12 @@ def _save(
     """`done` numbers the files of a checkpoint. Those of the start always include the binary."""
     number = "" if done is None else f".{done:03d}"
     stem, squares_stem = flags["-save-file"] + number, flags["-gradsq-file"] + number
-    endings = _ENDINGS[flags["-binary"]]
-    if "bin" in endings or done == 0:
+    extensions = _EXTENSIONS[flags["-binary"]]
+    if "bin" in extensions or done == 0:
         glove_files.write_binary(f"{stem}.bin", values)
         if flags["-save-gradsq"]:
             glove_files.write_binary(f"{squares_stem}.bin", squares)
-    if "txt" in endings:
+    if "txt" in extensions:
         model, header = flags["-model"], flags["-write-header"] != 0
         glove_files.write_text(f"{stem}.txt", words, values, model, header=header, unknown=True)
         if flags["-save-gradsq"]:
@@ -162,8 +213,7 @@ def _train(
         is_checkpoint = every > 0 and done % every == 0
         if is_checkpoint or done == job.epochs:
             job.device.pull()
-            if not (is_finite(values) and is_finite(squares)):
-                raise FloatingPointError
+            check_finite(values, squares)
         flags.say(0, f"{time.strftime('%m/%d/%y - %I:%M.%S%p')}, iter: {done:03d}, cost: {cost:f}")
         if is_checkpoint:
             flags.say(0, f"    saving intermediate parameters for iter {done:03d}...", end="")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import checks, system
-from wordvec.cli.classic.flags import parse_flags
+from wordvec.cli.classic.flags import Flags
 from wordvec.errors import BadValue, file_errors
 from wordvec.io.text import without_mark
 from wordvec.vectors.formats.counts import read_counts
@@ -20,15 +20,13 @@ RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("value", "<f8")])  # id
 UNKNOWN = "<unk>"
 
 
-class GloveFlags(dict[str, Any]):
-    """Every flag's value. `defaults` holds a default, or just the type of a flag without one."""
+class GloveFlags(Flags):
+    """With -verbose, and the meanings of the other flags that the tools share."""
+
+    MISSING = "No argument given for %s"
 
     def __init__(self, argv: Sequence[str], defaults: Mapping[str, Any], usage: str) -> None:
-        defaults = {"-verbose": 2, **defaults}
-        kinds = {flag: v if isinstance(v, type) else type(v) for flag, v in defaults.items()}
-        super().__init__({flag: v for flag, v in defaults.items() if not isinstance(v, type)})
-        self.given = parse_flags(argv, kinds, usage, "No argument given for %s")
-        self.update(self.given)
+        super().__init__(argv, {"-verbose": 2, **defaults}, usage)
 
     def say(self, verbosity: int, text: str, end: str = "\n") -> None:
         """Verbosity 0 is always said."""

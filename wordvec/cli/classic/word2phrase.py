@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from wordvec.base import checks, machine
-from wordvec.cli.classic.flags import arguments, parse_flags
+from wordvec.cli.classic.flags import Flags, arguments
 from wordvec.cli.reporting import reported
 from wordvec.errors import BadValue, MissingFile, warn
 from wordvec.io.atomic import atomic_write
@@ -25,7 +25,7 @@ Options:
 Example:
   word2phrase -train text.txt -output phrases.txt -threshold 100"""
 
-_FLAGS = {"-train": str, "-output": str, "-min-count": int, "-threshold": float, "-debug": int}
+_DEFAULTS = {"-train": "", "-output": "", "-min-count": 5, "-threshold": 100.0, "-debug": 2}
 _MAX_ENTRIES = 350_000_000
 _ANY_LENGTH = 1 << 29  # the text is copied, so no word may be left out
 _MILLION = 1_000_000
@@ -33,14 +33,14 @@ _MILLION = 1_000_000
 
 @reported("word2phrase")
 def main(argv: Sequence[str] | None = None) -> None:
-    flags = parse_flags(arguments(argv) or ["--help"], _FLAGS, USAGE, "Argument missing for %s")
+    flags = Flags(arguments(argv) or ["--help"], _DEFAULTS, USAGE)
     for flag in ("-train", "-output"):
-        if not flags.get(flag):
+        if not flags[flag]:
             raise BadValue(f"{flag} is missing; give it a file")
-    debug = flags.get("-debug", 2)
+    debug = flags["-debug"]
     settings = PhraseSettings(
-        min_count=checks.integer("-min-count", flags.get("-min-count", 5), 1, 2**31 - 1),
-        threshold=checks.number("-threshold", flags.get("-threshold", 100.0), 0),
+        min_count=checks.integer("-min-count", flags["-min-count"], 1, 2**31 - 1),
+        threshold=checks.number("-threshold", flags["-threshold"], 0),
         max_vocab_size=_MAX_ENTRIES,
         scoring="word2phrase",
         workers=machine.usable_cores(),
@@ -58,21 +58,16 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     pairs = Pairs()
     processed = "Words processed: {}M     Vocab size: {}K  "
-    pairs.learn(
-        corpus.encoded,
-        settings,
-        _each_million(corpus, debug, lambda n: processed.format(n, pairs.entries // 1000)),
-    )
+    report = _each_million(corpus, debug, lambda n: processed.format(n, pairs.entries // 1000))
+    pairs.learn(corpus.encoded, settings, report)
     if pairs.pruned:
         warn(f"over {_MAX_ENTRIES:,} words and pairs: the counts of the rarest were lost")
     if debug >= 1:
-        print(
-            f"\nVocab size (unigrams + bigrams): {pairs.counts.frequent(int(settings.min_count))}"
-        )
+        frequent = pairs.counts.frequent(int(settings.min_count))
+        print(f"\nVocab size (unigrams + bigrams): {frequent}")
         print(f"Words in train file: {corpus.total_words}")
-    joined = pairs.join(
-        corpus.encoded, settings, _each_million(corpus, debug, "Words written: {}M".format)
-    )
+    report = _each_million(corpus, debug, "Words written: {}M".format)
+    joined = pairs.join(corpus.encoded, settings, report)
     with atomic_write(flags["-output"]) as file:
         file.writelines(joined.encoded.render(indent=True))
         if corpus.line_ends < corpus.total_lines:  # the last line had no end, and gets none
@@ -85,9 +80,8 @@ def _each_million(corpus: Corpus, debug: int, message: Callable[[int], str]) -> 
     def report(ids: int) -> None:
         nonlocal done, shown
         done += ids
-        while (
-            debug >= 2 and shown < done * corpus.total_words // len(corpus.encoded.ids) // _MILLION
-        ):
+        millions = done * corpus.total_words // len(corpus.encoded.ids) // _MILLION
+        while debug >= 2 and shown < millions:
             shown += 1
             print(message(shown), end="\r", flush=True)
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from inspect import Parameter, signature
 
-from wordvec.cli.classic.fasttext.usage import BadUsage
-from wordvec.cli.classic.flags import HELP, arguments
+from wordvec.cli.classic.flags import HELP, BadUsage, arguments
 from wordvec.cli.reporting import reported
 from wordvec.fasttext.args import in_fasttext_terms
 

@@ -8,8 +8,7 @@ from itertools import islice
 from wordvec.base import checks
 from wordvec.base.cosine import row_blocks
 from wordvec.base.rows import Rows
-from wordvec.cli.classic.fasttext.usage import converted
-from wordvec.cli.classic.flags import literal_path
+from wordvec.cli.classic.flags import converted, literal_path
 from wordvec.errors import BadValue
 from wordvec.fasttext import printing, reading
 from wordvec.fasttext.queries import Queries

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wordvec.cli.classic.fasttext.usage import BadUsage, converted
-from wordvec.cli.classic.flags import literal_path
+from wordvec.cli.classic.flags import BadUsage, converted, literal_path
 from wordvec.errors import BadValue
 from wordvec.fasttext import autotune, printing, unsupervised
 from wordvec.fasttext import supervised as classifiers
@@ -55,9 +54,8 @@ class TrainingFlags:
         rest = list(argv)
         while rest:
             if (name := FLAGS.get(flag := rest.pop(0))) is None:
-                raise _usage(
-                    "The flags:" if flag == "-h" else f"Unknown argument: {flag}", defaults
-                )
+                problem = "The flags:" if flag == "-h" else f"Unknown argument: {flag}"
+                raise _usage(problem, defaults)
             if name in _SWITCHES:
                 self.given[name] = True
             elif not rest:
@@ -81,8 +79,8 @@ class TrainingFlags:
         """Write the model, its word vectors and, if they were asked for, its outputs."""
         binary.save(f"{self.output}.{extension}", model)
         writers = printing.write_word_vectors, printing.write_outputs
-        for ending, write in zip(self._extensions, writers, strict=False):
-            with atomic_write(f"{self.output}.{ending}") as file:
+        for name, write in zip(self._extensions, writers, strict=False):
+            with atomic_write(f"{self.output}.{name}") as file:
                 write(file, model)
 
 

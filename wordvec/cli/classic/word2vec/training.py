@@ -1,6 +1,7 @@
 """The two ways to train: on the fast kernels, or as the original does to the bit."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +18,13 @@ from wordvec.training.cpu.limits import needed_bytes
 from wordvec.training.cuda.card import card_for
 from wordvec.training.cuda.sgd import SgdCudaDevice
 from wordvec.training.driver import Diverged, Driver, Outcome
-from wordvec.training.job import Cursor, is_finite
+from wordvec.training.job import Cursor, check_finite
 from wordvec.training.options import RunOptions
 from wordvec.training.sgd.task import MatchedText, SgdTask
 from wordvec.training.sgd.weights import SgdWeights, random_rows
 from wordvec.training.weights import Role
+
+_Show = Callable[[float, float, int], None]  # the learning rate, percent done and words done
 
 
 def train(
@@ -31,32 +34,35 @@ def train(
     exactly: bool,
     shows_progress: bool,
 ) -> Matrix:
-    words = len(vocabulary.keys)
+    words, began = len(vocabulary.keys), time.process_time()
     machine.check_memory(
         needed_bytes(settings, words, spare_matrix=False),
         f"training {words:,} words at -size {settings.vector_size}",
         "raise -min-count or lower -size",
     )
-    way = _train_exactly if exactly else _train_fast
+
+    def show(alpha: float, percent: float, done: int) -> None:
+        """The original's line. Its speed is in thousands of words a second of CPU time."""
+        if shows_progress:
+            speed = done / max(time.process_time() - began, 1e-6) / 1000
+            line = f"Alpha: {alpha:f}  Progress: {percent:.2f}%  Words/thread/sec: {speed:.2f}k"
+            print(f"\r{line}  ", end="", flush=True)
+
     try:
-        return way(corpus, vocabulary, settings, _Progress(shows_progress))
-    except Diverged:
+        return (_train_exactly if exactly else _train_fast)(corpus, vocabulary, settings, show)
+    except (Diverged, FloatingPointError):
         raise BadValue(f"training diverged from -alpha {settings.alpha:g}; lower it") from None
 
 
 def _train_fast(
-    corpus: ClassicCorpus,
-    vocabulary: ClassicVocabulary,
-    settings: Word2VecSettings,
-    progress: "_Progress",
+    corpus: ClassicCorpus, vocabulary: ClassicVocabulary, settings: Word2VecSettings, show: _Show
 ) -> Matrix:
     if settings.sample >= 1:  # a share of the text, which the library would read as a count
         settings = replace(settings, sample=0)
     counts = np.append(0, vocabulary.counts[1:])  # a line end is never a negative sample
     weights, size = SgdWeights(), settings.vector_size
-    weights.hold(
-        "vectors", Role.INPUT, random_rows(len(counts), size, settings.seed, 0, settings.workers)
-    )
+    rows = random_rows(len(counts), size, settings.seed, 0, settings.workers)
+    weights.hold("vectors", Role.INPUT, rows)
     weights.fit(counts, settings)
     text = MatchedText(corpus.encoded, vocabulary.lookup)
     task = SgdTask(weights, settings, weights.tables(counts, None, settings), text)
@@ -64,20 +70,17 @@ def _train_fast(
     job = task.job(SgdCudaDevice(card, host) if card else host)
     outcome = Outcome()
 
-    def show(cursor: Cursor) -> None:
+    def on_step(cursor: Cursor) -> None:
         done = cursor.epoch + cursor.position / job.length
         words = cursor.words + sum(epoch.words for epoch in outcome.history[:1]) * cursor.epoch
-        progress.show(job.alpha(done), 100 * done / job.epochs, words)
+        show(job.alpha(done), 100 * done / job.epochs, words)
 
-    Driver(job, outcome, RunOptions(), on_step=show).run()
-    return weights.matrices["vectors"].view
+    Driver(job, outcome, RunOptions(), on_step=on_step).run()
+    return rows.view
 
 
 def _train_exactly(
-    corpus: ClassicCorpus,
-    vocabulary: ClassicVocabulary,
-    settings: Word2VecSettings,
-    progress: "_Progress",
+    corpus: ClassicCorpus, vocabulary: ClassicVocabulary, settings: Word2VecSettings, show: _Show
 ) -> Matrix:
     keys = vocabulary.keys
     vectors = np.empty((len(keys), settings.vector_size), np.float32)
@@ -96,25 +99,7 @@ def _train_exactly(
         sample=settings.sample,
     )
     total = np.float32(settings.epochs * int(vocabulary.counts.sum()) + 1)
-    try:
-        for alpha, done in run:
-            progress.show(alpha, float(np.float32(done) / total * np.float32(100)), done)
-    except FloatingPointError:
-        raise Diverged from None
-    if not is_finite(vectors):
-        raise Diverged
+    for alpha, done in run:
+        show(alpha, float(np.float32(done) / total * np.float32(100)), done)
+    check_finite(vectors)
     return vectors
-
-
-class _Progress:
-    """The original's progress line. Its speed is in thousands of words a second of CPU time."""
-
-    def __init__(self, shown: bool) -> None:
-        self.shown = shown
-        self.began = time.process_time()
-
-    def show(self, alpha: float, percent: float, words: int) -> None:
-        if self.shown:
-            speed = words / max(time.process_time() - self.began, 1e-6) / 1000
-            line = f"Alpha: {alpha:f}  Progress: {percent:.2f}%  Words/thread/sec: {speed:.2f}k"
-            print(f"\r{line}  ", end="", flush=True)
