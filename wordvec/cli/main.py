@@ -26,6 +26,7 @@ GROUPS = (
         {
             "similar": "List the nearest words, by cosine.",
             "analogy": 'Answer "A is to B as C is to what?"',
+            "explore": "Write a map to search and zoom, as one web page.",
             "plot": "Draw a labelled map of some words, or a heat map.",
         },
         "wordvec similar model.wordvec king",

@@ -21,6 +21,7 @@ from wordvec.io.storable import Entries, Info, State, Storable
 from wordvec.text.tables.table import Frame
 from wordvec.vectors import editing, files, lookup, stored
 from wordvec.vectors.analysis import alignment, embedding, exploring, scoring
+from wordvec.vectors.explorer import page
 from wordvec.vectors.formats.counts import counts_of
 from wordvec.vectors.formats.precision import float_type
 from wordvec.vectors.locking import EditLock, holding, reading, writing
@@ -491,6 +492,7 @@ class KeyedVectors(Storable):
     cluster = holding(exploring.cluster)
     to_frame = holding(exploring.to_frame)
     plot = holding(exploring.plot)
+    explore = holding(page.explore)
     plot_similarity = holding(exploring.plot_similarity)
     embedding_matrix = reading(embedding.embedding_matrix)
     align_to = holding(alignment.align_to)

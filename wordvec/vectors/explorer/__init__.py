@@ -1,0 +1,1 @@
+"""`KeyedVectors.explore`: a map of the keys, as one HTML page."""
