@@ -349,6 +349,7 @@ _QUESTIONS = {
     },
     "Meter": lambda it: {"curve": it.precision_recall_curve("__label__city")},
     "Encoder": lambda it: {"rows": it.encode(QUERIES)},
+    "StaticEncoder": lambda it: {"rows": it.encode(QUERIES), "prompts": it.prompts},
 }
 
 

@@ -54,6 +54,9 @@ ESTIMATORS = {
     "Doc2Vec": lambda: reading_numbers(wordvec.Doc2Vec)(sample=0, **SMALL),
     "Phrases": lambda: reading_numbers(wordvec.Phrases)(),
     "Encoder": lambda: reading_numbers(Encoder)(Path(__file__).parent / "fixtures/onnx-bert-v1"),
+    "StaticEncoder": lambda: reading_numbers(wordvec.StaticEncoder).load(
+        Path(__file__).parent / "fixtures/static-v1"
+    ),
 }
 FOR_ALL = [
     "estimator_cloneable", "estimator_tags_renamed", "valid_tag_types", "estimator_repr",
@@ -74,6 +77,7 @@ CHECKS_AT_ONCE = "do_not_raise_errors_in_init_or_set_params"
 NOT_APPLICABLE = {
     "OneHot": ["methods_sample_order_invariance"],  # a row for each word, not for each document
     "Encoder": [CHECKS_AT_ONCE],  # its constructor opens the model
+    "StaticEncoder": [CHECKS_AT_ONCE],
     # The last two have gensim's constructors, which train, and gensim's keywords and attributes.
     "Phrases": [CHECKS_AT_ONCE, "parameters_default_constructible", *ON_ROWS],  # it gives text
     "Doc2Vec": [
@@ -85,7 +89,7 @@ NOT_APPLICABLE = {
 
 def checks_of(name):
     more = FOR_CLASSIFIERS if name == "TextClassifier" else ["transformers_unfitted"]
-    needless = ["transformers_unfitted"] * (name == "Encoder") + NOT_APPLICABLE.get(name, [])
+    needless = ["transformers_unfitted"] * ("Encoder" in name) + NOT_APPLICABLE.get(name, [])
     return [check for check in (*FOR_ALL, *ON_ROWS, *more) if check not in needless]
 
 

@@ -7,6 +7,7 @@ from wordvec.errors import WordvecError, WordvecWarning
 from wordvec.io import moved
 
 if TYPE_CHECKING:
+    from wordvec.contextual.static import StaticEncoder
     from wordvec.documents.index.index import DocumentIndex
     from wordvec.documents.vectorizers.documents import DocumentVectors
     from wordvec.documents.vectorizers.onehot import OneHot
@@ -50,6 +51,7 @@ __all__ = [
     "Phraser",
     "Phrases",
     "Sessions",
+    "StaticEncoder",
     "TaggedDocument",
     "TaggedLineDocument",
     "Text8Corpus",
@@ -66,6 +68,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "contextual.static": ("StaticEncoder",),
     "documents.index.index": ("DocumentIndex",),
     "documents.vectorizers.documents": ("DocumentVectors",),
     "documents.vectorizers.onehot": ("OneHot",),

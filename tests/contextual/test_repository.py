@@ -7,10 +7,12 @@ import sys
 from types import SimpleNamespace
 
 import huggingface_hub
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from safetensors.numpy import load_file, save_file
 
-from wordvec.contextual import Encoder, export
+from wordvec.contextual import Encoder, StaticEncoder, export
 from wordvec.contextual.repository import files_in
 from wordvec.errors import BadValue, FileProblem
 
@@ -119,6 +121,25 @@ def test_offline_the_clients_cache_is_used(ready, tmp_path):
     encoder = Encoder("owner/model")
     assert encoder.commit == COMMITS[None]
     assert_allclose(encoder.encode(TEXT), Encoder(ready).encode(TEXT))
+
+
+@pytest.mark.parametrize("is_own", [True, False])
+def test_a_static_model_on_the_hub_and_offline(is_own, stored, tmp_path, publish, cli):
+    cache = tmp_path / "hub" / "models--owner--model"
+    model = shutil.copytree(stored / "static-v1", cache / "snapshots" / COMMITS["v2"])
+    expected = StaticEncoder.load(model).encode(TEXT)
+    if not is_own:  # as sentence-transformers saves it
+        rows = load_file(model / "model.safetensors")["embeddings"] * [[0], *[[1]] * 5]
+        save_file({"embedding.weight": rows}, model / "model.safetensors")
+        (model / "config.json").unlink()
+    (model / "pytorch_model.bin").touch()
+    (cache / "refs").mkdir()
+    (cache / "refs" / "v2").write_text(COMMITS["v2"])
+    assert_allclose(StaticEncoder.load("owner/model", revision="v2").encode(TEXT), expected, 1e-5)
+    downloads = publish({COMMITS["v2"]: model})
+    cli("embed", "owner/model", "--revision", "v2", "-o", tmp_path / "a.npy", input=TEXT)
+    assert_allclose(np.load(tmp_path / "a.npy"), [expected], 1e-5)
+    assert "model.safetensors" in dict(downloads) and "pytorch_model.bin" not in dict(downloads)
 
 
 def test_the_users_choice_of_bars_stays(tiny):

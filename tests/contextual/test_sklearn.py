@@ -1,6 +1,7 @@
 """An Encoder as a step of a scikit-learn Pipeline."""
 
 import pickle
+import zlib
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,19 @@ def test_a_pickle_is_refused_if_its_folder_gives_other_vectors(ready):
     (ready / "1" / "config.json").write_text('{"pooling_mode": "max"}')
     with pytest.raises(BadValue, match="has changed"):
         pickle.loads(saved)
+
+
+def test_a_prompt_starts_every_window_and_leaves_earlier_pickles_valid(ready):
+    config = ready / "config_sentence_transformers.json"
+    plain, long = Encoder(ready), "we sat on the river bank " * 12
+    config.write_text('{"prompts": {"query": "money ", "document": ""}}')
+    assert (plain.prompts, Encoder(ready).prompts) == ({}, {"query": "money "})
+    earlier = zlib.crc32((plain._network.folder.path / "wordvec.json").read_bytes())
+    assert Encoder(ready)._network.folder.identity == earlier
+    config.write_text('{"prompts": {"query": "money "}, "default_prompt_name": "query"}')
+    assert_allclose(plain.encode(long, prompt="money "), Encoder(ready).encode(long))
+    assert_allclose(plain.encode(long), Encoder(ready).encode(long, prompt=""))
+    assert_allclose(plain.encode("boat", prompt="the "), plain.encode("the boat"))
 
 
 def test_every_route_reads_a_long_text_whole(encoder, tmp_path, cli):

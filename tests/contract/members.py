@@ -166,6 +166,16 @@ def means():
     return w.DocumentVectors(dense(), weighting="sif", **ONE).fit(OLD)
 
 
+def static_encoder():
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    numbered = {word: number for number, word in enumerate([*WORDS, "?"])}
+    tokenizer = Tokenizer(models.WordLevel(numbered, "?"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    table = np.random.default_rng(0).normal(size=(len(numbered), 4))
+    return w.StaticEncoder(table, tokenizer, prompt="tea ", prompts={"query": "hot "})
+
+
 def retraining_fails(classifier):
     classifier.quantize(broken(OLD), CLASSES, cutoff=280)
 
@@ -187,6 +197,7 @@ MEMBERS = {
     **models("doc2vec", w.Doc2Vec, inferred, predicted, outputs, sample=0, hs=1),
     **models("node2vec", w.Node2Vec, predicted, sample=0, walk_length=5, num_walks=2, q=2),
     **models("glove", w.GloVe, outputs, call("combined_vectors", "sum")),
+    "static-encoder": Member(static_encoder),
     "corpus": Member(lambda: w.Corpus(OLD)),
     "cooccurrences": Member(lambda: w.Cooccurrences(OLD, min_count=1)),
     "phrases": learning("add_vocab", phrases, found),

@@ -44,15 +44,16 @@ def command(
 ) -> None:
     """Write one vector for each line of TEXT, as a NumPy matrix.
 
-    MODEL is a name on the Hugging Face hub, or a folder. TEXT may be compressed, and is standard
-    input by default. Row N is line N, blank lines included; with --column, it is the table's row N.
+    MODEL is a name on the Hugging Face hub, or a folder: a transformer or a static model. TEXT may
+    be compressed, and is standard input by default. Row N is line N, blank lines included; with
+    --column, it is the table's row N.
 
     \b
     Example:
       wordvec embed sentence-transformers/all-MiniLM-L6-v2 lines.txt -o vectors.npy
     """
-    from wordvec.contextual import Encoder
     from wordvec.contextual.lines import read_lines, write_rows
+    from wordvec.contextual.opening import open_encoder
 
     if Path(output).suffix not in (".npy", ""):
         raise BadValue(f"{output} would hold a NumPy matrix; give a name that ends in .npy")
@@ -60,6 +61,6 @@ def command(
     lines = read_lines(text, encoding, errors, column)
     # An unreadable input is reported now, rather than after the model's download.
     first = list(islice(lines, 1))
-    encoder = Encoder(model, **settings).sentences
+    encoder = open_encoder(model, **settings).sentences
     blocks = encoder.blocks(chain(first, lines), pooling, normalize, None)
     write_rows(output, blocks, encoder.size(pooling))

@@ -63,6 +63,7 @@ GROUPS = (
             "embed": "Write a vector for each line of a text.",
             "generate": "Continue a prompt with T5 or GPT-2.",
             "export": "Turn a model into a folder that runs without PyTorch.",
+            "distill": "Make a fast static model from a transformer.",
         },
         "wordvec embed sentence-transformers/all-MiniLM-L6-v2 lines.txt -o vectors.npy",
     ),

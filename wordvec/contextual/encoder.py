@@ -2,25 +2,22 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self, Unpack, overload
+from typing import Any, Unpack, overload
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordvec.base import checks, cosine, machine
-from wordvec.base.estimators import Estimator
 from wordvec.base.progress import progress_bar
 from wordvec.contextual import exporting, heads
+from wordvec.contextual.base import TextEncoder
 from wordvec.contextual.graph import Floats
 from wordvec.contextual.layers import Layer, LayerChoice, LayerOptions
-from wordvec.contextual.lines import read_texts
 from wordvec.contextual.network import Network
 from wordvec.contextual.sentences import SentenceEncoder
 from wordvec.contextual.text import Sentence, checked, listed, split_sentences
 from wordvec.contextual.words import SUBWORD_POOLINGS, word_vectors
 from wordvec.errors import BadValue, warn
 from wordvec.io.paths import StrPath, given_path
-from wordvec.text.sources import Source
 from wordvec.text.tables.reading import Columns
 from wordvec.vectors.keyed import KeyedVectors
 
@@ -28,7 +25,7 @@ PROBE = "Is this the model that made the index?"
 SAME_MODEL = 0.999  # the least cosine between the probe's vectors then and now
 
 
-class Encoder(Estimator):
+class Encoder(TextEncoder):
     """A BERT, DistilBERT, RoBERTa, XLM-R, MPNet, MiniLM or XLNet model.
 
     It is also a scikit-learn transformer that needs no fit. A pickle names the model, without
@@ -45,8 +42,8 @@ class Encoder(Estimator):
         Run the matrix products in 8 bits, which is faster and slightly less exact.
     max_length : int, optional
         Cut each text to this many tokens, as sentence-transformers does. By default a long
-        text is read whole, in windows. Words' vectors and guesses are never left out: for them
-        it is the size of the windows.
+        text is read whole, in windows, whose vectors are averaged. Words' vectors and guesses are
+        never left out: for them it is the size of the windows.
     column : str, int or list, optional
         The column that holds the text, when `transform` is given a table.
     encoding : str, default "utf-8"
@@ -66,6 +63,7 @@ class Encoder(Estimator):
     """
 
     __module__ = "wordvec.contextual"  # the path that its pickles name
+    _sentences: SentenceEncoder
 
     def __init__(
         self,
@@ -80,7 +78,7 @@ class Encoder(Estimator):
         workers: int | None = None,
         progress: bool = False,
     ) -> None:
-        self._params: dict[str, Any] = {
+        self._params = {
             "model": model, "revision": revision, "int8": int8, "max_length": max_length,
             "column": column, "encoding": encoding, "errors": errors, "workers": workers,
             "progress": progress,
@@ -109,7 +107,7 @@ class Encoder(Estimator):
 
     @property
     def sentences(self) -> SentenceEncoder:
-        """Encodes a stream of texts a block at a time, for `wordvec embed`."""
+        """Encodes a stream of texts, or rows of token ids."""
         return self._sentences
 
     @property
@@ -123,42 +121,9 @@ class Encoder(Estimator):
         return self._sentences.max_length
 
     @property
-    def vector_size(self) -> int:
-        """The length of the vectors that `encode` gives by default."""
-        return self._sentences.size(None)
-
-    @property
     def layers(self) -> int:
         """How many layers `word_vectors` can give, the embeddings included."""
         return self._settings.get("exportable_layers", len(self._settings["layers"]))
-
-    def encode(
-        self,
-        texts: str | Iterable[str],
-        *,
-        pooling: str | None = None,
-        normalize: bool | None = None,
-    ) -> Floats:
-        """One vector for each text, [texts, size]; for a lone string, [size].
-
-        A text that the model cannot see at once gets the mean of its windows' pooled vectors.
-
-        Parameters
-        ----------
-        texts : str or iterable of str
-            The texts.
-        pooling : {"cls", "mean"}, optional
-            By default the model's own pooling and dense layers, or else the mean.
-        normalize : bool, optional
-            Whether each vector has length 1. By default as the model does.
-        """
-        items = listed("texts", texts)
-        vectors = np.empty((len(items), self._sentences.size(pooling)), np.float32)
-        done = 0
-        for block in self._sentences.blocks(items, pooling, normalize, len(items)):
-            vectors[done : done + len(block)] = block
-            done += len(block)
-        return vectors[0] if isinstance(texts, str) else vectors
 
     @overload
     def word_vectors(  # type: ignore[overload-overlap]
@@ -307,51 +272,8 @@ class Encoder(Estimator):
             self._with_all_parts(), sentence, position, order, topn, self._params["max_length"]
         )
 
-    def fit(self, source: Source = None, y: object = None) -> Self:
-        """Return the encoder as it is: `source` and `y` are not read, as nothing is learnt."""
-        return self
-
-    def transform(self, source: Source) -> Floats:
-        """One vector for each document, [documents, vector_size].
-
-        Parameters
-        ----------
-        source : iterable, table or path
-            As for `DocumentVectors`, so a lone string names a file. A list of tokens is joined
-            with spaces, and a missing value is an empty text.
-        """
-        reading = {name: self._params[name] for name in ("encoding", "errors", "column")}
-        return self.encode(read_texts(source, **reading))
-
-    def fit_transform(self, source: Source, y: object = None) -> Floats:
-        """The same as `transform(source)`; `y` is not read."""
-        return self.transform(source)
-
-    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
-        """A name for each column, as scikit-learn would form it; `input_features` is not read."""
-        return np.array([f"encoder{column}" for column in range(self.vector_size)], object)
-
-    def _parameter(self, name: str) -> Any:
-        return self._params[name]
-
-    def _set_parameters(self, params: dict[str, Any]) -> None:
-        self.__dict__ = vars(type(self)(**self._params | params))
-
     def __repr__(self) -> str:
         return f"{type(self).__name__}({str(self._params['model'])!r})"
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.requires_fit = False
-        return tags
-
-    def __copy__(self, memo: object = None) -> Self:
-        """Copies share the graphs, which never change."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
-
-    __deepcopy__ = __sklearn_clone__ = __copy__
 
     def __getstate__(self) -> dict[str, Any]:
         params = self._params | {"model": self._model}

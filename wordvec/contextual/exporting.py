@@ -3,7 +3,6 @@
 import hashlib
 import json
 import logging
-import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -17,11 +16,10 @@ from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder, ModelSettings
 from wordvec.contextual.quantize import quantize
 from wordvec.contextual.ready import UnusableGraph, copy_ready
-from wordvec.contextual.repository import Repository, files_in
+from wordvec.contextual.repository import Repository, files_in, model_name
 from wordvec.contextual.settings import encoder_settings
 from wordvec.contextual.source import PublishedModel
 from wordvec.errors import (
-    BadType,
     BadValue,
     FileProblem,
     MissingExtra,
@@ -61,10 +59,8 @@ def export(
     progress : bool, default False
         Show the downloads' progress.
     """
-    name, target = _name(model, revision), Path(given_path(path))
-    with file_errors("write", target):
-        if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise FileProblem(f"{target} already exists; remove it, or name a new or empty folder")
+    name, target = model_name(model, revision), Path(given_path(path))
+    folder.check_new(target)
     with folder.new_folder(target) as out:
         wanted = ("encoder", _INT8_CURE) if int8 else None
         settings = _fill(out, Repository(name, revision, progress), wanted, prefer_ready=False)
@@ -87,7 +83,7 @@ def load(
 
     With `whole`, a ready ONNX file, which gives only the last layer, is passed over.
     """
-    name = _name(model, revision)
+    name = model_name(model, revision)
     files = files_in(Path(name)) if Path(name, folder.MANIFEST).exists() else []
     # ONNX Runtime refuses weights that a link puts outside their graph's folder: those are copied.
     if files and not any(file.is_symlink() for file in files):
@@ -137,21 +133,6 @@ def _unless_overtaken(cached: Path) -> Iterator[None]:
     except FileProblem:
         if not cached.exists():
             raise
-
-
-def _name(model: StrPath, revision: str | None) -> str:
-    if not isinstance(model, str | os.PathLike):
-        raise BadType(f"the model must be a name on the hub or a folder, not {model!r}")
-    name = given_path(model)
-    if Path(name).is_file():
-        raise BadValue(f"{name} is a file; give the model's folder, or its name on the hub")
-    if not name or (not isinstance(model, str) and not Path(name).is_dir()):
-        raise MissingFile(f"there is no folder {name!r}; check the path")
-    if revision is not None and not isinstance(revision, str):
-        raise BadType(f"revision must be the name of a branch, tag or commit, not {revision!r}")
-    if revision and Path(name).is_dir():
-        raise BadValue(f"{name} is a folder, which has no revisions; leave out revision=")
-    return name
 
 
 def _check_kind(name: str, kind: str, wanted: str, cure: str | None = None) -> None:

@@ -2,13 +2,13 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wordvec.errors import BadValue, file_errors
+from wordvec.errors import BadValue, FileProblem, file_errors
 from wordvec.io.atomic import scratch_folder
 
 VERSION = 1
@@ -61,9 +61,10 @@ class Folder:
 
     @property
     def identity(self) -> int:
-        """A checksum of the whole model, from those in its manifest."""
+        """The manifest's checksum as wordvec 0.2 had it, without prompts. Its pickles hold this."""
+        settings = {name: value for name, value in self.settings.items() if name != "prompts"}
         with file_errors("read", self.path):
-            return _checksum(self.path / MANIFEST)
+            return zlib.crc32(_manifest(self.path, settings, self.files).encode())
 
 
 def is_plain_name(name: str) -> bool:
@@ -86,16 +87,28 @@ def _settings_checksum(settings: ModelSettings) -> int:
     return zlib.crc32(json.dumps(settings, sort_keys=True).encode())
 
 
-def seal(path: Path, settings: ModelSettings) -> None:
-    """Write the manifest of the files now in `path`."""
+def _manifest(path: Path, settings: ModelSettings, files: Iterable[str]) -> str:
     manifest = {
         "format": "wordvec exported model",
         "version": VERSION,
         "settings": settings,
         "checksum": _settings_checksum(settings),
-        "files": {file.name: _checksum(file) for file in sorted(path.iterdir())},
+        "files": {name: _checksum(path / name) for name in files},
     }
-    (path / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
+    return json.dumps(manifest, indent=2) + "\n"
+
+
+def seal(path: Path, settings: ModelSettings) -> None:
+    """Write the manifest of the files now in `path`."""
+    files = [file.name for file in sorted(path.iterdir())]
+    (path / MANIFEST).write_text(_manifest(path, settings, files), encoding="utf-8")
+
+
+def check_new(target: Path) -> None:
+    """Raise unless `target` is absent or an empty folder."""
+    with file_errors("write", target):
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise FileProblem(f"{target} already exists; remove it, or name a new or empty folder")
 
 
 @contextmanager

@@ -1,15 +1,37 @@
 """A model's files where they are published: on the Hugging Face hub, or in a local folder."""
 
+import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
+from glob import escape
 from pathlib import Path
 from typing import Any
 
 from wordvec.base.extras import require
 from wordvec.contextual import folder
 from wordvec.contextual.graph import first_line
-from wordvec.errors import FileProblem, MissingFile, WordvecError
+from wordvec.errors import BadType, BadValue, FileProblem, MissingFile, WordvecError, file_errors
+from wordvec.io.paths import StrPath, given_path
+
+SENTENCE_CONFIG = "config_sentence_transformers.json"
+
+
+def model_name(model: StrPath, revision: str | None) -> str:
+    """A folder or a name on the hub, checked."""
+    if not isinstance(model, str | os.PathLike):
+        raise BadType(f"the model must be a name on the hub or a folder, not {model!r}")
+    name = given_path(model)
+    if Path(name).is_file():
+        raise BadValue(f"{name} is a file; give the model's folder, or its name on the hub")
+    if not name or (not isinstance(model, str) and not Path(name).is_dir()):
+        raise MissingFile(f"there is no folder {name!r}; check the path")
+    if revision is not None and not isinstance(revision, str):
+        raise BadType(f"revision must be the name of a branch, tag or commit, not {revision!r}")
+    if revision and Path(name).is_dir():
+        raise BadValue(f"{name} is a folder, which has no revisions; leave out revision=")
+    return name
 
 
 def files_in(path: Path) -> list[Path]:
@@ -50,7 +72,7 @@ class Repository:
 
     def _snapshot(self) -> Path | None:
         with self._hub() as hub:
-            for name in (folder.MANIFEST, "config.json"):
+            for name in (folder.MANIFEST, "config.json", SENTENCE_CONFIG):
                 file = hub.try_to_load_from_cache(self.name, name, revision=self._revision)
                 if isinstance(file, str):
                     return Path(file).parent
@@ -94,6 +116,24 @@ class Repository:
             self.path = Path(where).parents[file.count("/")]
             self.commit = self.path.name
             self._fetched.add(file)
+
+    def json(self, name: str, shape: type = dict) -> Any:
+        """The content of one of its files; empty if there is no such file."""
+        if not self.has(name):
+            return shape()
+        self.fetch(escape(name))
+        with file_errors("read", self.path / name):
+            data = (self.path / name).read_bytes()
+        try:
+            content = json.loads(data)
+            if not isinstance(content, shape):
+                raise ValueError(f"it holds no {shape.__name__}")
+        except ValueError as error:
+            raise self.damaged(f"{name}: {first_line(error)}") from error
+        return content
+
+    def damaged(self, what: str) -> BadValue:
+        return BadValue(f"cannot read the model {self.name} ({what}); {self.cure}")
 
     @property
     def cure(self) -> str:

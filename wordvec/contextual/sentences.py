@@ -1,18 +1,20 @@
 """One vector for each text: pooling, a model's dense layers, and normalisation."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
 from safetensors.numpy import load_file
 
-from wordvec.base import checks, machine
+from wordvec.base import checks, cosine, machine
 from wordvec.base.locks import cached_property
+from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
 from wordvec.contextual import folder
 from wordvec.contextual.graph import Floats
 from wordvec.contextual.network import Network
-from wordvec.contextual.text import checked
+from wordvec.contextual.text import Tokenizer, checked
 from wordvec.errors import warn
 
 # Texts are tokenised and sorted by length a block at a time, which bounds memory.
@@ -21,8 +23,10 @@ BLOCK_CHARACTERS = 4_000_000
 # Past this many characters for each token of max_length=, a text is not even tokenised.
 CHARACTERS_A_TOKEN = 200
 TOKENIZER_BYTES = 100  # that the tokenizer holds for each character
+SHORT_TEXT = 100_000  # characters that fit anywhere; looking up the memory would take longer
 
-Windows = list[list[int]]  # the token ids of one text
+Rows = list[list[int]]  # the token ids of several texts, or of one text's windows
+Advance = Callable[[int], object]
 # From a window's [tokens, size] to one vector, by the names that sentence-transformers stores.
 POOLINGS: dict[str, Callable[[Floats], Floats]] = {
     "cls": lambda tokens: tokens[0],
@@ -34,35 +38,48 @@ POOLINGS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
-class SentenceEncoder:
-    """Reads a long text whole, in windows, unless it is given a `max_length` to cut it at."""
+class BlockEncoder:
+    """Turns a stream of texts into vectors. It reads each whole, unless it `cuts` at max_length."""
 
-    def __init__(self, network: Network, max_length: int | None, progress: bool) -> None:
-        self._network, self._settings, self._progress = network, network.settings, progress
-        self.cuts = max_length is not None
-        self.max_length = checks.integer(
-            "max_length",
-            self._settings["max_length"] if max_length is None else max_length,
-            len(network.tokenizer.frame) + 1,
-            self._settings["positions"],
-        )
+    tokenizer: Tokenizer
+    max_length: int
+    cuts: bool
+    prompt: str  # what is put before every text
+    prompts: dict[str, str]  # those that the model names
+    _progress: bool
+    _special = 0  # how many tokens of max_length are not the text's
+    _side_by_side = 1  # how many blocks are encoded at once
+
+    def size(self, pooling: str | None) -> int:
+        """The vectors' length. Raises if the model has no such pooling."""
+        raise NotImplementedError
+
+    def ids(self, texts: list[str]) -> Rows:
+        """Each text's tokens, after those of the prompt."""
+        return self.tokenizer.ids([self.prompt + text for text in texts] if self.prompt else texts)
+
+    def vectors(
+        self, rows: Rows, pooling: str | None, normalize: bool | None, advance: Advance
+    ) -> Floats:
+        """One vector for each row of ids. `advance` is told how many more are done."""
+        raise NotImplementedError
 
     def blocks(
         self, texts: Iterable[str], pooling: str | None, normalize: bool | None, total: int | None
     ) -> Iterator[Floats]:
         """The vectors in order, a block at a time, so that `texts` may be a stream."""
-        modes = self._modes(pooling)
+
+        def encode(block: list[str]) -> tuple[Floats, list[int]]:
+            rows, shortened = self._beginnings(block) if self.cuts else (self._whole(block), [])
+            return self.vectors(rows, pooling, normalize, bar.update), shortened
+
         done, cut = 0, list[int]()
+        threads = self._side_by_side if total is None or total > BLOCK_TEXTS else 1
         with progress_bar(self._progress, "encoding", total, "texts") as bar:
-            for block in _in_blocks(texts):
-                if self.cuts:
-                    windows, shortened = self._beginnings(block)
-                    cut += [done + place + 1 for place in shortened]
-                else:
-                    windows = self._windows(block)
-                pooled = self._pooled(windows, modes, bar.update)
-                done += len(block)
-                yield self._finish(pooled, pooling is None, normalize)
+            for vectors, shortened in in_order(encode, in_blocks(texts), threads):
+                cut += [done + place + 1 for place in shortened]
+                done += len(vectors)
+                yield vectors
         if cut:
             warn(
                 f"{len(cut):,} of {done:,} texts were cut to the limit of {self.max_length:,} "
@@ -71,44 +88,74 @@ class SentenceEncoder:
 
     @property
     def _width(self) -> int:
-        return self.max_length - len(self._network.tokenizer.frame)
+        return self.max_length - self._special
 
-    def _ids(self, texts: list[str]) -> list[list[int]]:
-        """Each text's tokens, after those of the model's default prompt."""
-        prompt, network = self._settings["prefix"], self._network
-        return network.tokenizer.ids([network.cased(prompt + text) for text in texts])
-
-    def _beginnings(self, texts: list[str]) -> tuple[list[Windows], list[int]]:
-        """One window for each text, and the places of the texts that go on beyond it."""
+    def _beginnings(self, texts: list[str]) -> tuple[Rows, list[int]]:
+        """Each text's first tokens, and the places of the texts that go on beyond them."""
         most = CHARACTERS_A_TOKEN * self.max_length
-        rows = self._ids([text[:most] for text in texts])
+        rows = self.ids([text[:most] for text in texts])
         cut = [n for n, row in enumerate(rows) if len(row) > self._width or len(texts[n]) > most]
-        return [[row[: self._width]] for row in rows], cut
+        return [row[: self._width] for row in rows], cut
 
-    def _windows(self, texts: list[str]) -> list[Windows]:
-        """Each text in the fewest windows that hold it. They are equally long, so that none is a
-        scrap without context, and each starts with the model's default prompt."""
-        longest = max(map(len, texts))
-        machine.check_memory(
-            TOKENIZER_BYTES * longest,
-            f"tokenising a text of {longest:,} characters",
-            "split it, or give max_length= to read only its beginning",
+    def _whole(self, texts: list[str]) -> Rows:
+        if (longest := max(map(len, texts))) > SHORT_TEXT:
+            machine.check_memory(
+                TOKENIZER_BYTES * longest,
+                f"tokenising a text of {longest:,} characters",
+                "split it, or give max_length= to read only its beginning",
+            )
+        return self.ids(texts)
+
+
+class SentenceEncoder(BlockEncoder):
+    """A network's vectors. A text that it cannot see at once is read in windows."""
+
+    def __init__(self, network: Network, max_length: int | None, progress: bool) -> None:
+        self._network, self._settings, self._progress = network, network.settings, progress
+        self.tokenizer, self._special = network.tokenizer, len(network.tokenizer.frame)
+        self.prompt, self.prompts = self._settings["prefix"], self._settings.get("prompts", {})
+        self.cuts = max_length is not None
+        self.max_length = checks.integer(
+            "max_length",
+            self._settings["max_length"] if max_length is None else max_length,
+            self._special + 1,
+            self._settings["positions"],
         )
-        prompt, *rows = self._ids(["", *texts])
-        prompt = prompt[: self._width // 2]
 
-        def split(row: list[int]) -> Windows:
-            # The prompt's last token may be another before a text than alone.
-            start = len(prompt) - (row[: len(prompt)] != prompt)
-            count = -((start - len(row)) // (self._width - start))
-            borders = [start + (len(row) - start) * n // count for n in range(count + 1)]
-            return [row[:start] + row[first:stop] for first, stop in pairwise(borders)]
+    def ids(self, texts: list[str]) -> Rows:
+        return self.tokenizer.ids([self._network.cased(self.prompt + text) for text in texts])
 
-        return [split(row) if len(row) > self._width else [row] for row in rows]
-
-    def _pooled(
-        self, texts: list[Windows], modes: list[str], advance: Callable[[int], object]
+    def vectors(
+        self, rows: Rows, pooling: str | None, normalize: bool | None, advance: Advance
     ) -> Floats:
+        windows = [self._windows(row) if len(row) > self._width else [row] for row in rows]
+        vectors = self._pooled(windows, self._modes(pooling), advance)
+        for weight, bias, activation in self._dense if pooling is None else []:
+            vectors = vectors @ weight.T + bias
+            if activation == "tanh":
+                vectors = np.tanh(vectors)
+        wanted = self._settings["normalize"] if normalize is None else normalize
+        return cosine.unit(vectors) if wanted else vectors
+
+    def tokenizer_json(self) -> str:
+        """A tokenizer that needs no help to give these ids, but for the prompt's."""
+        described = json.loads(self.tokenizer.inner.to_str())
+        if self._settings["lower_case"]:
+            steps = filter(None, [{"type": "Lowercase"}, described["normalizer"]])
+            described["normalizer"] = {"type": "Sequence", "normalizers": list(steps)}
+        return json.dumps(described)
+
+    def _windows(self, row: list[int]) -> Rows:
+        """A text in the fewest windows that hold it. They are equally long, so that none is a
+        scrap without context, and each starts with the prompt."""
+        prompt = self.ids([""])[0][: self._width // 2]
+        # The prompt's last token may be another before a text than alone.
+        start = len(prompt) - (row[: len(prompt)] != prompt)
+        count = -((start - len(row)) // (self._width - start))
+        borders = [start + (len(row) - start) * n // count for n in range(count + 1)]
+        return [row[:start] + row[first:stop] for first, stop in pairwise(borders)]
+
+    def _pooled(self, texts: list[Rows], modes: list[str], advance: Advance) -> Floats:
         """Pool each window as the model does, and then each text's windows."""
         rows = [window for windows in texts for window in windows]
         counts = np.array([len(windows) for windows in texts])
@@ -150,21 +197,14 @@ class SentenceEncoder:
             for index, activation in enumerate(self._settings["dense"])
         ]
 
-    def _finish(self, vectors: Floats, own_pooling: bool, normalize: bool | None) -> Floats:
-        for weight, bias, activation in self._dense if own_pooling else []:
-            vectors = vectors @ weight.T + bias
-            if activation == "tanh":
-                vectors = np.tanh(vectors)
-        if self._settings["normalize"] if normalize is None else normalize:
-            vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-12)
-        return vectors
 
-
-def _in_blocks(texts: Iterable[str]) -> Iterator[list[str]]:
+def in_blocks(texts: Iterable[str]) -> Iterator[list[str]]:
+    """The texts, checked, in lists of a bounded size."""
     block: list[str] = []
     characters = 0
     for number, text in enumerate(texts, 1):
-        block.append(checked(f"text number {number:,}", text))
+        is_plain = type(text) is str and text.isascii()
+        block.append(text if is_plain else checked(f"text number {number:,}", text))
         characters += len(text)
         if len(block) == BLOCK_TEXTS or characters >= BLOCK_CHARACTERS:
             yield block

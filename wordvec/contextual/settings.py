@@ -10,6 +10,7 @@ from safetensors.numpy import load_file, save
 from wordvec.contextual import folder
 from wordvec.contextual.folder import ModelSettings
 from wordvec.contextual.graph import Floats
+from wordvec.contextual.repository import SENTENCE_CONFIG
 from wordvec.contextual.sentences import POOLINGS
 from wordvec.contextual.source import Json, PublishedModel
 from wordvec.errors import BadValue
@@ -33,7 +34,7 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
         return source.json(name) if modules or name in source.files else {}
 
     sentence = sentence_file("sentence_bert_config.json")
-    prompts = sentence_file("config_sentence_transformers.json")
+    prefix, prompts = prompts_in(sentence_file(SENTENCE_CONFIG))
     positions = _positions(source)
     limit = sentence.get("max_seq_length") or source.json("tokenizer_config.json").get(
         "model_max_length"
@@ -42,7 +43,7 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
         "max_length": int(min(limit or positions, positions)),
         "positions": positions,
         "lower_case": bool(sentence.get("do_lower_case")),
-        "prefix": (prompts.get("prompts") or {}).get(prompts.get("default_prompt_name"), ""),
+        "prefix": prefix,
         "pooling": ["mean"],
         "dense": [],
         "normalize": False,
@@ -62,7 +63,13 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
             raise _unsupported(source, f"the module {kind}")
     if dense:
         (out / folder.DENSE).write_bytes(save(dense))
-    return settings
+    return settings | ({"prompts": prompts} if prompts else {})
+
+
+def prompts_in(config: Json) -> tuple[str, dict[str, str]]:
+    """What sentence-transformers puts before every text, and all the model's prompts by name."""
+    prompts = {name: text for name, text in (config.get("prompts") or {}).items() if text}
+    return prompts.get(config.get("default_prompt_name"), ""), prompts
 
 
 def _positions(source: PublishedModel) -> int:

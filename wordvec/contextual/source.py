@@ -1,13 +1,10 @@
 """A model of the transformers library, as its authors publish it."""
 
-import json
-from glob import escape
 from pathlib import Path
 from typing import Any
 
-from wordvec.contextual.graph import first_line
 from wordvec.contextual.repository import Repository, matches
-from wordvec.errors import BadValue, MissingFile, file_errors
+from wordvec.errors import BadValue, MissingFile
 
 ENCODERS = ("bert", "distilbert", "roberta", "xlm-roberta", "mpnet", "xlnet")
 GENERATORS = ("gpt2", "t5")
@@ -26,18 +23,26 @@ _WEIGHTS = (  # in order of preference
 Json = dict[str, Any]
 
 
+class StaticModelGiven(BadValue):
+    """A static model was given where a network is needed."""
+
+
 class PublishedModel:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self.name, self.files, self.fetch = repository.name, repository.files, repository.fetch
+        self.json, self.damaged = repository.json, repository.damaged
+        self.fetch(*_SMALL_FILES)
+        self.config = self.json("config.json") if "config.json" in self.files else {}
+        self.architecture: Any = self.config.get("model_type")
+        modules = self.json("modules.json", list) if "modules.json" in self.files else []
+        if self.architecture == "model2vec" or "StaticEmbedding" in str(modules):
+            raise StaticModelGiven(f"{self.name} is a static model", "use StaticEncoder.load")
         if "config.json" not in self.files:
             raise MissingFile(
                 f"{self.name} has neither config.json nor wordvec.json; "
                 "give a model of the transformers library, or a folder from `wordvec export`"
             )
-        self.fetch(*_SMALL_FILES)
-        self.config = self.json("config.json")
-        self.architecture = self.config.get("model_type")
         self.kind = self._kind()
 
     def _kind(self) -> str:
@@ -66,21 +71,3 @@ class PublishedModel:
         if self.kind != "encoder" or "tokenizer.json" not in self.files:
             return None
         return next((name for name in READY_GRAPHS if name in self.files), None)
-
-    def json(self, name: str, shape: type = dict) -> Any:
-        """The content of one of its files; empty if there is no such file."""
-        if not self._repository.has(name):
-            return shape()
-        self.fetch(escape(name))
-        with file_errors("read", self.path / name):
-            data = (self.path / name).read_bytes()
-        try:
-            content = json.loads(data)
-            if not isinstance(content, shape):
-                raise ValueError(f"it holds no {shape.__name__}")
-        except ValueError as error:
-            raise self.damaged(f"{name}: {first_line(error)}") from error
-        return content
-
-    def damaged(self, what: str) -> BadValue:
-        return BadValue(f"cannot read the model {self.name} ({what}); {self._repository.cure}")

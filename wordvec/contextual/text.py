@@ -1,8 +1,9 @@
 """Users' text, checked and turned into batches of token ids."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 from wordvec.base import machine
 from wordvec.base.arrays import Array
 from wordvec.base.extras import require
+from wordvec.base.locks import cached_property
 from wordvec.contextual import folder
 from wordvec.contextual.graph import Ids, first_line
 from wordvec.errors import BadType, BadValue
@@ -69,6 +71,19 @@ def sorted_batches(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         start += rows
 
 
+def bags(rows: Sequence[Sequence[int]], id_count: int, skipped: int | None) -> Any:
+    """A sparse matrix whose product with the tokens' vectors is each row's mean, or else zeros."""
+    from scipy.sparse import csr_array
+
+    starts = np.fromiter(accumulate(map(len, rows), initial=0), np.int64, len(rows) + 1)
+    ids = np.fromiter(chain.from_iterable(rows), np.int64, starts[-1])
+    if len(places := np.flatnonzero(ids == skipped)):
+        ids, starts = np.delete(ids, places), starts - np.searchsorted(places, starts)
+    counts = np.diff(starts)
+    shares = np.repeat(1 / np.maximum(counts, 1, dtype=np.float32), counts)
+    return csr_array((shares, ids, starts), (len(rows), id_count))
+
+
 def windows(length: int, size: int) -> Iterator[tuple[int, int, int]]:
     """Cover `length` tokens with windows that overlap by half.
 
@@ -121,10 +136,13 @@ def in_any_order(feed: dict[str, Array]) -> dict[str, Array]:
 class Tokenizer:
     """A model's tokenizer, which here never pads and never cuts."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, source: Path | str) -> None:
+        """From a model's folder, or from the text of its tokenizer.json."""
         library = require("tokenizers", "onnx")
         try:
-            self.inner = library.Tokenizer.from_file(str(path / folder.TOKENIZER))
+            if isinstance(source, Path):
+                source = (source / folder.TOKENIZER).read_text(encoding="utf-8")
+            self.inner = library.Tokenizer.from_str(source)
         except Exception as error:  # the library raises no narrower kind
             raise BadValue(
                 f"cannot read the model's {folder.TOKENIZER} ({first_line(error)}); "
@@ -132,11 +150,26 @@ class Tokenizer:
             ) from error
         self.inner.no_padding()
         self.inner.no_truncation()
+
+    @cached_property
+    def frame(self) -> Frame:
         sample = self.inner.encode("a")
         within = [place for place, part in enumerate(sample.sequence_ids) if part is not None]
         start, stop = within[0], within[-1] + 1
         ids, types = sample.ids, sample.type_ids
-        self.frame = Frame(ids[:start], ids[stop:], types[:start], types[start], types[stop:])
+        return Frame(ids[:start], ids[stop:], types[:start], types[start], types[stop:])
+
+    @property
+    def id_count(self) -> int:
+        """One more than the highest id."""
+        return max(self.inner.get_vocab().values(), default=-1) + 1
+
+    @property
+    def unknown(self) -> int | None:
+        """The id of what the tokenizer cannot spell, if it has one."""
+        if not hasattr(self.inner.model, "unk_token"):  # a unigram model, which has it by number
+            return json.loads(self.inner.to_str())["model"].get("unk_id")
+        return self.inner.token_to_id(self.inner.model.unk_token or "")
 
     def ids(self, texts: list[str]) -> list[list[int]]:
         """Without the frame."""

@@ -12,6 +12,7 @@ VERSIONS = {
     "node2vec": 1,
     "one-hot": 3,
     "phrases": 3,
+    "static-encoder": 1,
     "subword-vectors": 2,
     "text-classifier": 2,
     "tfidf": 3,
@@ -23,7 +24,7 @@ VERSIONS = {
 # The arrays that are used where they lie in a mapped file, by the ends of their names. Opening a
 # file checks the checksums of these only if they are small, and those of all others always.
 MAPPED = (
-    *("vectors", "codes", "factors", "inputs", "outputs", "nodes"),  # embeddings
+    *("vectors", "codes", "factors", "inputs", "outputs", "nodes", "embeddings"),  # embeddings
     *("sides", "side_squares", "columns", "values"),  # GloVe's parameters and co-occurrences
     *("ids", "texts", "block.rows", "block.counts"),  # corpora and document indexes
 )
