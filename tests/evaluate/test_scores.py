@@ -5,13 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from wordvec import KeyedVectors, WordvecError
-from wordvec.evaluate import (
-    evaluate_analogies,
-    evaluate_pairs,
-    gensim_analogies,
-    gensim_pairs,
-    solver,
-)
+from wordvec.evaluate import evaluate_analogies, evaluate_pairs, solver
 from wordvec.evaluate.intervals import correlation_interval, proportion_interval
 
 
@@ -47,12 +41,11 @@ def test_results_are_gensims(
 ):
     rules = {"restrict_vocab": restrict_vocab, "case_insensitive": case_insensitive}
     options = {**rules, "dummy4unknown": dummy4unknown}
-    arrays = wv.index_to_key, wv.vectors
     analogies = peer.evaluate_word_analogies(questions, **options)
     assert analogies[0] > 0.05
-    assert gensim_analogies(*arrays, questions, **options) == analogies
+    assert wv.evaluate_word_analogies(questions, **options) == analogies
     pearson, spearman, unknown = peer.evaluate_word_pairs(pairs, **options)
-    ours = gensim_pairs(*arrays, pairs, **options)
+    ours = wv.evaluate_word_pairs(pairs, **options)
     assert [*ours[0], *ours[1], ours[2]] == pytest.approx([*pearson, *spearman, unknown], abs=1e-5)
     if not dummy4unknown:
         assert evaluate_analogies(wv, questions, **rules).overall.accuracy == analogies[0]
@@ -110,7 +103,7 @@ def test_nothing_covered_is_no_score(wv, questions, pairs):
     assert evaluate_analogies(KeyedVectors(3), questions).overall.accuracy is None
     assert evaluate_pairs(wv, pairs, restrict_vocab=1).spearman is None
     with pytest.raises(WordvecError, match="cover 0 of the 120 pairs"):
-        gensim_pairs(["x"], np.ones((1, 2)), pairs)
+        KeyedVectors.from_arrays(["x"], np.ones((1, 2))).evaluate_word_pairs(pairs)
 
 
 def test_a_zero_vector_scores_and_a_nan_is_named(wv, questions, pairs):

@@ -1,7 +1,6 @@
 """Scores on analogy questions, word pairs that people rated, held-out sessions and graphs."""
 
 from wordvec.evaluate.analogies import AnalogyReport, AnalogyScore, evaluate_analogies
-from wordvec.evaluate.analogies import gensim_analogies as gensim_analogies
 from wordvec.evaluate.graphs import (
     LinkReport,
     NodeReport,
@@ -14,7 +13,6 @@ from wordvec.evaluate.measures.change import ChangeReport, semantic_change
 from wordvec.evaluate.measures.resampling import BootstrapReport, Estimate, bootstrap
 from wordvec.evaluate.measures.usage import ALaCarte, UsageReport, a_la_carte
 from wordvec.evaluate.pairs import PairReport, evaluate_pairs
-from wordvec.evaluate.pairs import gensim_pairs as gensim_pairs
 from wordvec.evaluate.sessions import NextItemReport, NextItemScore, evaluate_next_item
 
 __all__ = [

@@ -1,25 +1,20 @@
 """Accuracy on analogy questions, by section."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordvec.base import checks
 from wordvec.base.arrays import Mask
 from wordvec.base.display import Cells
-from wordvec.base.keys import Key
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.grids import TestSet, name_of
 from wordvec.evaluate.intervals import Interval, proportion_interval
-from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
+from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors
 from wordvec.evaluate.reports import Report, bounds, figure, scope
 from wordvec.evaluate.solver import METHODS, NO_ANSWER, solve
 from wordvec.evaluate.testsets import Columns, Section, read_questions
-
-_METHOD_OF = {"most_similar": "3cosadd", "most_similar_cosmul": "3cosmul"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -124,13 +119,10 @@ def evaluate_analogies(
     1.0
     """
     checks.choice("method", method, METHODS)
-    lexicon = Lexicon(*arrays_of(wv, restrict_vocab), restrict_vocab, case_insensitive)
-    path = locate(analogies, "analogies", progress=progress)
-    sections = read_questions(path, encoding, errors=errors, columns=columns, known=lexicon.knows)
-    lexicon.warn_if_few(
-        [each for section in sections for each in section.questions], name_of(analogies)
+    lexicon = Lexicon(wv, restrict_vocab, case_insensitive)
+    sections, covered, correct = marked(
+        lexicon, analogies, method, progress, encoding=encoding, errors=errors, columns=columns
     )
-    covered, correct = _mark(lexicon, sections, method, progress)
     names = [section.name for section in sections]
     return AnalogyReport(
         overall=_score("overall", np.concatenate(covered), np.concatenate(correct)),
@@ -142,42 +134,16 @@ def evaluate_analogies(
     )
 
 
-def gensim_analogies(
-    keys: Sequence[Key],
-    vectors: NDArray[Any],
-    analogies: TestSet,
-    restrict_vocab: int | None = RESTRICT_VOCAB,
-    case_insensitive: bool = True,
-    dummy4unknown: bool = False,
-    similarity_function: str = "most_similar",
-) -> tuple[float, list[dict[str, Any]]]:
-    """The accuracy, and each section's correct and incorrect questions; the last holds all."""
-    method = _METHOD_OF[checks.choice("similarity_function", similarity_function, _METHOD_OF)]
-    lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
-    sections = read_questions(locate(analogies, "analogies"), known=lexicon.knows, skip=True)
-    lexicon.warn_if_few(
-        [each for section in sections for each in section.questions], name_of(analogies)
-    )
-    total: dict[str, Any] = {"section": "Total accuracy", "correct": [], "incorrect": []}
-    results = []
-    for section, covered, correct in zip(sections, *_mark(lexicon, sections, method), strict=True):
-        result: dict[str, Any] = {"section": section.name}
-        wrong = ~correct if dummy4unknown else covered & ~correct
-        for outcome, chosen in (("correct", correct), ("incorrect", wrong)):
-            result[outcome] = [
-                tuple(map(lexicon.fold, section.questions[i])) for i in np.flatnonzero(chosen)
-            ]
-            total[outcome] += result[outcome]
-        results.append(result)
-    counted = len(total["correct"]) + len(total["incorrect"])
-    return len(total["correct"]) / max(counted, 1), [*results, total]
-
-
-def _mark(
-    lexicon: Lexicon, sections: Sequence[Section], method: str = "3cosadd", progress: bool = False
-) -> tuple[list[Mask], list[Mask]]:
-    """For each section, which questions have four known words, and which were answered right."""
-    rows = lexicon.rows([question for section in sections for question in section.questions], 4)
+def marked(
+    lexicon: Lexicon, analogies: TestSet, method: str, progress: bool = False, **reading: Any
+) -> tuple[list[Section], list[Mask], list[Mask]]:
+    """A set's sections, and for each which questions have four known words, and which are answered
+    right. `reading` is for `read_questions`."""
+    source = locate(analogies, "analogies", progress=progress)
+    sections = read_questions(source, known=lexicon.knows, **reading)
+    questions = [question for section in sections for question in section.questions]
+    lexicon.warn_if_few(questions, name_of(analogies))
+    rows = lexicon.rows(questions, 4)
     covered = np.all(rows != UNKNOWN, axis=1)
     answers = solve(
         lexicon.unit_vectors, lexicon.first_rows, rows[covered, :3], method, progress=progress
@@ -185,7 +151,7 @@ def _mark(
     correct = covered.copy()
     correct[covered] = (answers != NO_ANSWER) & (lexicon.first_rows[answers] == rows[covered, 3])
     starts = np.cumsum([len(section.questions) for section in sections])[:-1]
-    return np.split(covered, starts), np.split(correct, starts)
+    return sections, np.split(covered, starts), np.split(correct, starts)
 
 
 def _score(name: str, covered: Mask, correct: Mask) -> AnalogyScore:

@@ -191,16 +191,12 @@ def evaluate_link_prediction(
     kept = np.setdiff1d(np.arange(edges.nnz), hidden)
     rest = sparse.csr_array((edges.data[kept], (edges.row[kept], edges.col[kept])), edges.shape)
     remaining = graph_of(whole.nodes, rest, whole.directed)
-    shown, sought = (
-        pairs[random.permutation(kept[is_link[kept]])[:MOST_PAIRS]],
-        pairs[hidden[:MOST_PAIRS]],
-    )
+    shown = pairs[random.permutation(kept[is_link[kept]])[:MOST_PAIRS]]
+    sought = pairs[hidden[:MOST_PAIRS]]
     absent = _non_edges(pairs[is_link], size, len(shown) + len(sought), whole.directed, random)
     cut = min(max(len(absent) * len(shown) // (len(shown) + len(sought)), 1), len(absent) - 1)
-    known, unknown = (
-        np.divmod(np.concatenate(both), size)
-        for both in [(shown, absent[:cut]), (sought, absent[cut:])]
-    )
+    known = np.divmod(np.concatenate([shown, absent[:cut]]), size)
+    unknown = np.divmod(np.concatenate([sought, absent[cut:]]), size)
     features = _features(train(remaining), whole.nodes)
     scores = _regressed(
         features[known[0]] * features[known[1]],

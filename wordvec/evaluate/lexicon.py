@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from wordvec.base import checks, cosine
 from wordvec.base.arrays import Array
-from wordvec.base.keys import Key
 from wordvec.base.rows import Matrix
 from wordvec.errors import BadType, BadValue, warn
 
@@ -43,13 +42,8 @@ def arrays_of(wv: Vectors, restrict_vocab: int | None) -> tuple[Any, Array]:
 class Lexicon:
     """Of words that differ only in case, the first stands for all, if case is ignored."""
 
-    def __init__(
-        self,
-        keys: Sequence[Key],
-        vectors: Array,
-        restrict_vocab: int | None,
-        case_insensitive: bool,
-    ) -> None:
+    def __init__(self, wv: Vectors, restrict_vocab: int | None, case_insensitive: bool) -> None:
+        keys, vectors = arrays_of(wv, restrict_vocab)
         if np.ndim(vectors) != 2 or len(vectors) != len(keys):
             raise BadValue(
                 f"{len(keys):,} keys do not fit vectors of shape {np.shape(vectors)}; "

@@ -1,24 +1,21 @@
 """Correlation between cosines and people's ratings of word pairs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordvec.base.arrays import Array
+from wordvec.base.arrays import Array, Mask
+from wordvec.base.cosine import row_blocks
 from wordvec.base.display import Cells
-from wordvec.base.keys import Key
-from wordvec.errors import BadValue
+from wordvec.base.docstrings import parameters_from
+from wordvec.evaluate.analogies import evaluate_analogies
 from wordvec.evaluate.datasets import locate
 from wordvec.evaluate.grids import TestSet, name_of
 from wordvec.evaluate.intervals import Interval, correlation_interval
-from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors, arrays_of
+from wordvec.evaluate.lexicon import RESTRICT_VOCAB, UNKNOWN, Lexicon, Vectors
 from wordvec.evaluate.reports import Report, bounds, figure, scope
-from wordvec.evaluate.testsets import Columns, Pair, read_pairs
-
-STEP_PAIRS = 8192
+from wordvec.evaluate.testsets import Columns, read_pairs
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -51,18 +48,18 @@ class PairReport(Report):
 
     def _table(self) -> tuple[str, Cells]:
         covered = f"{self.covered}/{self.total}"
-        return f"Word pairs {scope(self.words, self.case_insensitive)}", [
-            ["", "correlation", "95% interval", "covered"],
-            [
-                "Spearman",
-                figure(self.spearman, ".3f"),
-                bounds(self.spearman_interval, ".3f"),
-                covered,
-            ],
-            ["Pearson", figure(self.pearson, ".3f"), bounds(self.pearson_interval, ".3f"), covered],
+        rows = [
+            [name, figure(score, ".3f"), bounds(interval, ".3f"), covered]
+            for name, score, interval in [
+                ("Spearman", self.spearman, self.spearman_interval),
+                ("Pearson", self.pearson, self.pearson_interval),
+            ]
         ]
+        caption = f"Word pairs {scope(self.words, self.case_insensitive)}"
+        return caption, [["", "correlation", "95% interval", "covered"], *rows]
 
 
+@parameters_from(evaluate_analogies)
 def evaluate_pairs(
     wv: Vectors,
     pairs: TestSet = "wordsim353",
@@ -79,8 +76,6 @@ def evaluate_pairs(
 
     Parameters
     ----------
-    wv : KeyedVectors
-        Or anything with `index_to_key` and `vectors`.
     pairs : str, Path or data frame, default "wordsim353"
         A table of two words and a rating, or "wordsim353" or "simlex999", which are downloaded.
     delimiter : str, optional
@@ -88,17 +83,6 @@ def evaluate_pairs(
     columns : list of str or int, optional
         The names or positions of the two words' columns and the rating's. Needed only where
         neither the header nor the contents tell.
-    restrict_vocab : int or None, default 300000
-        Only so many of the first words count as known. None means all.
-    case_insensitive : bool, default True
-        Whether words match in any letter case.
-    encoding : str, default "utf-8"
-        The file's encoding.
-    errors : str, default "strict"
-        What to do with bytes that do not decode, as in `open`. "ignore" also leaves out
-        faulty lines.
-    progress : bool, default False
-        Show progress bars.
 
     Examples
     --------
@@ -111,13 +95,17 @@ def evaluate_pairs(
     """
     from scipy import stats
 
-    lexicon = Lexicon(*arrays_of(wv, restrict_vocab), restrict_vocab, case_insensitive)
-    path = locate(pairs, "pairs", progress=progress)
-    rated = read_pairs(
-        path, encoding, delimiter, errors=errors, columns=columns, known=lexicon.knows
+    lexicon = Lexicon(wv, restrict_vocab, case_insensitive)
+    words, ratings, cosines, covered = measured(
+        lexicon,
+        pairs,
+        progress,
+        encoding=encoding,
+        delimiter=delimiter,
+        errors=errors,
+        columns=columns,
     )
-    lexicon.warn_if_few([pair[:2] for pair in rated], name_of(pairs))
-    ratings, cosines, covered = _measure(lexicon, rated)
+    lexicon.warn_if_few(words, name_of(pairs))
     ratings, cosines = ratings[covered], cosines[covered]
     spearman = pearson = spearman_interval = pearson_interval = None
     if len(ratings) > 1 and np.ptp(ratings) > 0 and np.ptp(cosines) > 0:
@@ -131,50 +119,23 @@ def evaluate_pairs(
         pearson=pearson,
         pearson_interval=pearson_interval,
         covered=len(ratings),
-        total=len(rated),
+        total=len(words),
         words=len(lexicon.keys),
         restrict_vocab=restrict_vocab,
         case_insensitive=case_insensitive,
     )
 
 
-def gensim_pairs(
-    keys: Sequence[Key],
-    vectors: Array,
-    pairs: TestSet,
-    delimiter: str | None = None,
-    encoding: str = "utf-8",
-    restrict_vocab: int | None = RESTRICT_VOCAB,
-    case_insensitive: bool = True,
-    dummy4unknown: bool = False,
-) -> tuple[Any, Any, float]:
-    """SciPy's Pearson and Spearman results, and the percentage of pairs with an unknown word."""
-    from scipy import stats
-
-    lexicon = Lexicon(keys, vectors, restrict_vocab, case_insensitive)
-    rated = read_pairs(locate(pairs, "pairs"), encoding, delimiter, known=lexicon.knows, skip=True)
-    ratings, cosines, covered = _measure(lexicon, rated)
-    if not dummy4unknown:
-        ratings, cosines = ratings[covered], cosines[covered]
-    if len(ratings) < 2:
-        raise BadValue(
-            f"the vectors cover {covered.sum()} of the {len(covered):,} pairs in {name_of(pairs)}, "
-            "and a correlation needs 2; check the language, restrict_vocab and case_insensitive"
-        )
-    lexicon.warn_if_few([pair[:2] for pair in rated], name_of(pairs))
-    unknown = float(np.mean(~covered) * 100)
-    return stats.pearsonr(ratings, cosines), stats.spearmanr(ratings, cosines), unknown
-
-
-def _measure(
-    lexicon: Lexicon, pairs: Sequence[Pair]
-) -> tuple[NDArray[np.float64], NDArray[np.float64], Array]:
-    """Each pair's rating, its cosine (0 with an unknown word), and whether both are known."""
-    rows = lexicon.rows([(pair.first, pair.second) for pair in pairs], 2)
+def measured(
+    lexicon: Lexicon, pairs: TestSet, progress: bool = False, **reading: Any
+) -> tuple[list[tuple[str, str]], Array, Array, Mask]:
+    """Each pair's words, its rating, its cosine (0 with an unknown word), and whether both words
+    are known. `reading` is for `read_pairs`."""
+    rated = read_pairs(locate(pairs, "pairs", progress=progress), known=lexicon.knows, **reading)
+    words = [(pair.first, pair.second) for pair in rated]
+    rows = lexicon.rows(words, 2)
     covered = np.all(rows != UNKNOWN, axis=1)
-    known = np.flatnonzero(covered)
-    cosines = np.zeros(len(pairs))
-    for start in range(0, len(known), STEP_PAIRS):
-        step = known[start : start + STEP_PAIRS]
-        cosines[step] = np.einsum("ij,ij->i", *map(lexicon.unit_vectors, rows[step].T))
-    return np.array([pair.rating for pair in pairs]), cosines, covered
+    known, cosines = np.flatnonzero(covered), np.zeros(len(rated))
+    for block in map(known.__getitem__, row_blocks(len(known), lexicon.vectors.shape[1])):
+        cosines[block] = np.einsum("ij,ij->i", *map(lexicon.unit_vectors, rows[block].T))
+    return words, np.array([pair.rating for pair in rated]), cosines, covered
