@@ -86,28 +86,21 @@ def _native_facts(file: Path, name: str, verify: bool, limit: int | None) -> dic
 
 
 def _vector_facts(file: str, verify: bool, load_options: dict[str, Any]) -> dict[str, Any]:
-    from wordvec.vectors import subword_files
-    from wordvec.vectors.formats.reading import Reader, read_vectors
+    from wordvec.vectors.files import read_fasttext, selected
+    from wordvec.vectors.formats.reading import Reader, VectorReader
     from wordvec.vectors.storage import DenseStorage
     from wordvec.vectors.vocabulary import Vocabulary
 
-    def fasttext(plain: Path | str, member: str | None) -> dict[str, Any] | None:
-        parts = subword_files.load(plain, **dict[str, Any](load_options, member=member))
-        shown = parts and subword_files.selected(parts, load_options["limit"], None, None)
-        return shown and {"format": "fasttext", **_facts_of(*shown)}
+    def fasttext(plain: Path, name: str) -> dict[str, Any]:
+        shown = selected(read_fasttext(reader, plain, name), reader.limit, None, None)
+        return {"format": "fasttext", **_facts_of(*shown[:2])}
 
-    readers: dict[str, Reader] = {
-        "native": partial(_native_facts, verify=verify, limit=load_options["limit"]),
-        "fasttext": lambda plain, _: fasttext(plain, None),
-    }
-    found = fasttext(file, load_options["member"])
-    found = found or read_vectors(file, readers=readers, **load_options)
-    if isinstance(found, dict):
+    reader = VectorReader(**load_options)
+    native: Reader = partial(_native_facts, verify=verify, limit=reader.limit)
+    if isinstance(found := reader.read(file, {"native": native, "fasttext": fasttext}), dict):
         return found
-    return {
-        "format": found.format,
-        **_facts_of(Vocabulary(found.keys), DenseStorage.of(found.vectors)),
-    }
+    storage = DenseStorage.of(found.vectors)
+    return {"format": found.format, **_facts_of(Vocabulary(found.rows), storage)}
 
 
 def _gensim_facts(file: str) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Saving and loading a vocabulary with its storage, and passing them to and from gensim."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Set
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,7 +12,6 @@ from wordvec.base import checks, extras, mapped
 from wordvec.base.keys import Key, plain_key
 from wordvec.errors import BadType, BadValue
 from wordvec.io import container, storable
-from wordvec.io.atomic import again_if_replaced
 from wordvec.io.endings import check_native_ending
 from wordvec.io.gensim.saved import SavedObject
 from wordvec.io.gensim.vectors import SavedVectors
@@ -21,96 +21,93 @@ from wordvec.io.storable import Storable
 from wordvec.text.tables.table import Frame
 from wordvec.vectors import gensim_files, subword_files
 from wordvec.vectors.formats import native, writing
-from wordvec.vectors.formats.hints import Hints
 from wordvec.vectors.formats.precision import converted, float_type
-from wordvec.vectors.formats.reading import is_in_memory, read_vectors
+from wordvec.vectors.formats.reading import VectorReader
 from wordvec.vectors.freezing import LOCKS
 from wordvec.vectors.lookup import Keyed, Parts
-from wordvec.vectors.storage import DenseStorage, Storage
+from wordvec.vectors.storage import DenseStorage
 from wordvec.vectors.storage.quantized import storage_of
 from wordvec.vectors.storage.subword import SubwordStorage
-from wordvec.vectors.stored import StoredParts, entries_of, parts_from
+from wordvec.vectors.stored import StoredParts, entries_of, matrix_from, parts_from
+from wordvec.vectors.subwords import binary
 from wordvec.vectors.vocabulary import Vocabulary
 
 
-def load(path: StrPath | Frame, *, verify: bool = False, **options: Any) -> StoredParts:
-    """`options` are those of `read_vectors`, and `writable`."""
-    if isinstance(options.get("words"), Iterator):  # more than one reader goes through them
-        options["words"] = list(options["words"])
-    return _load(path, verify, options.pop("writable", True), options)
-
-
-@again_if_replaced
-def _load(
-    path: StrPath | Frame, verify: bool, writable: bool, options: dict[str, Any]
+def load(
+    path: StrPath | Frame, *, verify: bool = False, writable: bool = True, **options: Any
 ) -> StoredParts:
-    limit, words, dtype = map(options.get, ("limit", "words", "dtype"))
-    if not is_in_memory(path) and (parts := subword_files.load(path, **options)):
-        Hints.of(*map(options.get, ("separator", "header", "columns"))).check_unused(str(path))
-        return selected((*parts, {}), limit, words, dtype)
+    """`options` are those of VectorReader."""
+    reader = VectorReader(**options)
+    is_converted = reader.words is not None or reader.dtype is not None
 
     def read_native(file: Path, name: str) -> StoredParts:
-        is_read = verify or words is not None or dtype is not None or name != str(file)
+        is_read = verify or is_converted or name != str(file)
         found = container.load(file, *native.KINDS, writable=writable, verify=is_read, name=name)
         with container.damage_errors(name):
             return parts_from(found.arrays, name)
 
-    def read_fasttext(file: Path, name: str) -> StoredParts | None:
-        """The plain copy of a model that was piped."""
-        parts = subword_files.load(file, **dict[str, Any](options, member=None))
-        return parts and (*parts, {})
-
     def read_gensim(file: Path, name: str) -> StoredParts:
-        ngrams = words is None and dtype is None
-        return *gensim_files.read(path, writable, file, name, ngrams=ngrams), {}
+        return *gensim_files.read(path, writable, file, ngrams=not is_converted), {}
 
-    readers = {"native": read_native, "fasttext": read_fasttext, "pickle": read_gensim}
-    found = read_vectors(path, readers=readers, **options)
-    if isinstance(found, tuple):
-        return selected(found, limit, words, dtype)
-    return Vocabulary(found.keys, None, found.rows), storage_of(found.vectors), {}
+    others = {
+        "native": read_native,
+        "fasttext": partial(read_fasttext, reader),
+        "pickle": read_gensim,
+    }
+    if isinstance(found := reader.read(path, others), tuple):
+        return selected(found, reader.limit, reader.words, reader.dtype)
+    return Vocabulary(list(found.rows), None, found.rows), storage_of(found.vectors), {}
+
+
+def read_fasttext(reader: VectorReader, file: Path, name: str) -> StoredParts:
+    return *subword_files.parts_of(
+        binary.read(file, name), reader.encoding, name, reader.errors
+    ), {}
 
 
 def selected(
-    whole: StoredParts, limit: int | None, words: Iterable[Key] | None, dtype: DTypeLike | None
+    whole: StoredParts, limit: int | None, words: Set[Key] | None, dtype: DTypeLike | None
 ) -> StoredParts:
-    """Apply `limit`, `words` and `dtype` to vectors that were mapped or read whole."""
+    """Apply `limit`, `words` and `dtype` to vectors that were mapped or read whole.
+
+    `limit` keeps any n-grams. `words` gives plain vectors, the composed ones last.
+    """
     vocabulary, storage, locks = whole
-    if isinstance(storage, SubwordStorage):
-        kept, storage = subword_files.selected((vocabulary, storage), limit, words, dtype)
-    else:
-        kept, storage = _selected_rows(vocabulary, storage, limit, words, dtype)
+    stop = len(vocabulary) if limit is None else min(limit, len(vocabulary))
+    rows: slice | list[int] = slice(stop)
+    kept, counts, composed = vocabulary, vocabulary.counts, list[str]()
+    if words is not None:
+        found = {w: row for w in words if (row := vocabulary.match(w)) is not None and row < stop}
+        rows = sorted(set(found.values()))
+        if isinstance(storage, SubwordStorage) and storage.can_compose:
+            composed = sorted(word for word in words - found.keys() if isinstance(word, str))
+        counts = None if counts is None else np.pad(counts[rows], (0, len(composed)))
+        kept = Vocabulary([*map(vocabulary.__getitem__, rows), *composed], counts)
+    elif stop < len(vocabulary):
+        kept = Vocabulary(vocabulary.first(stop), None if counts is None else counts[rows])
     if kept is not vocabulary:
-        for name, values in vocabulary.attributes.items():
-            kept.attributes[name] = {key: values[key] for key in kept.keys if key in values}
+        kept.copy_attributes(vocabulary)
         for name in (name for name in LOCKS[:2] if np.size(locks.get(name, 1)) > 1):
             by_key = dict(zip(vocabulary.keys, locks[name].tolist(), strict=False))
             locks[name] = np.array([by_key.get(key, 1) for key in kept.keys], np.float32)
-    return kept, storage, locks
+    if not isinstance(storage, SubwordStorage):
+        matrix = matrix_from(storage.arrays())[rows]
+    elif words is not None:
+        others = storage.embeddings.compose(storage.spelled(composed), [-1] * len(composed))
+        matrix = np.vstack([storage.take(rows), others])
+    else:
+        _check_keeps_ngrams(dtype, "give words= (--words), or convert them to .vec first")
+        storage.truncate(stop)
+        return kept, storage, locks
+    return kept, storage_of(matrix if dtype is None else converted(matrix, dtype)), locks
 
 
-def _selected_rows(
-    vocabulary: Vocabulary,
-    storage: Storage,
-    limit: int | None,
-    words: Iterable[Key] | None,
-    dtype: DTypeLike | None,
-) -> Parts:
-    matrix, counts = native.matrix_from(storage.arrays()), vocabulary.counts
-    stop = len(vocabulary) if limit is None else min(limit, len(vocabulary))
-    if words is not None or stop < len(vocabulary):
-        rows: slice | list[int] = slice(stop)
-        if words is None:
-            keys = vocabulary.first(stop)
-        else:
-            found = map(vocabulary.match, words)
-            rows = sorted({row for row in found if row is not None and row < stop})
-            keys = [vocabulary[row] for row in rows]
-        matrix, vocabulary = (
-            matrix[rows],
-            Vocabulary(keys, None if counts is None else counts[rows]),
+def _check_keeps_ngrams(dtype: DTypeLike | None, for_words_alone: str) -> None:
+    if dtype is not None and float_type(dtype) != np.float32:
+        raise BadValue(
+            f"n-grams are kept only as float32, so as {np.dtype(dtype)} they would be lost",
+            f"leave out dtype (--dtype); or, for the words' vectors alone, {for_words_alone}",
         )
-    return vocabulary, storage_of(matrix if dtype is None else converted(matrix, float_type(dtype)))
 
 
 def _snapshot(wv: Keyed) -> tuple[list[Any], NDArray[Any], NDArray[np.int64]]:
@@ -153,8 +150,8 @@ def save(
     if kind == "native":
         check_native_ending(path, "end it in .bin, .txt, .csv, .parquet or .npz, with no format=")
         mapped.verify(*(entries := entries_of(wv)).values())
-        if dtype is not None and subword_files.has_subwords(entries):
-            subword_files.check_dtype(dtype, "save wv.vectors_for_all(wv.index_to_key)")
+        if isinstance(wv.storage, SubwordStorage):
+            _check_keeps_ngrams(dtype, "save wv.vectors_for_all(wv.index_to_key)")
         elif dtype is not None:
             entries = {name: entries[name] for name in entries.keys() - wv.storage.arrays().keys()}
             entries["vectors"] = converted(wv.storage.view, float_type(dtype))

@@ -21,7 +21,7 @@ from wordvec.vectors.subwords.hashing import Hashing, spell
 from wordvec.vectors.vocabulary import Vocabulary
 
 
-def read(path: StrPath, writable: bool, content: Path, name: str, *, ngrams: bool = True) -> Parts:
+def read(path: StrPath, writable: bool, content: Path, *, ngrams: bool = True) -> Parts:
     """The vectors, or a model's word vectors, in the pickle `content` that came from `path`.
 
     Without `ngrams`, those of an old FastText model are not needed, and are not read.

@@ -11,17 +11,18 @@ import numpy as np
 
 from wordvec.base.arrays import Arrays
 from wordvec.errors import BadValue
+from wordvec.io import container
 from wordvec.io.storable import Entries, json_entry
-from wordvec.vectors import subword_files
 from wordvec.vectors.formats import native
+from wordvec.vectors.formats.codes import Codes
 from wordvec.vectors.freezing import LOCKS
 from wordvec.vectors.lookup import Keyed
 from wordvec.vectors.storage import Storage
 from wordvec.vectors.storage.quantized import storage_of
+from wordvec.vectors.storage.subword import SubwordStorage
 from wordvec.vectors.vocabulary import Vocabulary
 
-Locks = Arrays
-StoredParts = tuple[Vocabulary, Storage, Locks]
+StoredParts = tuple[Vocabulary, Storage, Arrays]  # the last by the names in LOCKS
 
 
 def entries_of(wv: Keyed) -> Entries:
@@ -49,13 +50,25 @@ def entries_of(wv: Keyed) -> Entries:
 
 
 def parts_from(entries: Mapping[str, Any], source: str = "the file") -> StoredParts:
-    """The inverse of `entries_of`. It copies no matrix."""
-    storage: Storage
-    if subword_files.has_subwords(entries):
-        vocabulary, storage = subword_files.from_arrays(entries, source)
-    else:
-        keys, vectors, counts = native.from_arrays(entries, source)
-        vocabulary, storage = Vocabulary(keys, counts), storage_of(vectors)
+    """The inverse of `entries_of`. It neither copies a matrix nor reads one through."""
+    with container.damage_errors(source):
+        has_ngrams = "hashing" in entries
+        storage = (
+            SubwordStorage.from_arrays(entries) if has_ngrams else storage_of(matrix_from(entries))
+        )
+        keys, counts = native.PackedKeys.from_arrays(entries, source), entries.get("counts")
+        are_counted = counts is None or (counts.dtype, counts.shape) == (np.int64, (len(keys),))
+        if len(keys) != len(storage) or not are_counted:
+            raise ValueError("its keys and vectors disagree")
+    vocabulary = Vocabulary(keys, counts)
     named = json_entry(entries.get("attributes", {})).items()
     vocabulary.attributes = {name: dict(zip(*pair, strict=True)) for name, pair in named}
     return vocabulary, storage, {name: np.array(entries[name]) for name in LOCKS if name in entries}
+
+
+def matrix_from(arrays: Mapping[str, Any]) -> Any:
+    """An array of floats, or Codes. Raises ValueError for anything else."""
+    matrix = arrays["vectors"] if "vectors" in arrays else Codes.from_arrays(arrays)
+    if len(matrix.shape) != 2 or matrix.dtype.kind != "f":
+        raise ValueError("its vectors are not a matrix of floats")
+    return matrix

@@ -44,10 +44,8 @@ class _Cells:
         self._file.write(values.data)
 
     def view(self) -> memoryview:
-        file = self._file
-        return (memoryview(file) if isinstance(file, mmap.mmap) else file.getbuffer())[
-            : self.length
-        ]
+        whole = self._file if isinstance(self._file, mmap.mmap) else self._file.getbuffer()
+        return memoryview(whole)[: self.length]
 
 
 class RowCollector:

@@ -9,14 +9,13 @@ counts       int64 [rows], if known
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from numbers import Integral
-from typing import Any
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from wordvec._native.subwords import index_words
 from wordvec.base.arrays import Array, Arrays
 from wordvec.base.keys import (
     INTEGER_MARK,
@@ -28,13 +27,11 @@ from wordvec.base.keys import (
     unpack_keys,
 )
 from wordvec.io import container
-from wordvec.vectors.formats.codes import Codes
 
 # Every kind of file that holds these arrays, or in the last two a SubwordStorage's and the keys.
 KINDS = ("vectors", "word2vec", "glove", "doc2vec", "node2vec", "subword-vectors", "fasttext")
 
 _ROW_BITS = 32
-_ROW_MASK = (1 << _ROW_BITS) - 1
 
 
 @dataclass(frozen=True)
@@ -48,13 +45,11 @@ class PackedKeys:
 
     @classmethod
     def of(cls, keys: Sequence[Key]) -> "PackedKeys":
-        data, offsets = pack_keys(keys)
-        packed = data.tobytes()
-        hashes = (crc32(packed[start:stop]) for start, stop in pairwise(offsets.tolist()))
-        index = np.fromiter(hashes, np.uint64, len(keys)) << np.uint64(_ROW_BITS)
-        index |= np.arange(len(keys), dtype=np.uint64)
-        index.sort()
-        return cls(data, offsets, index)
+        return cls.indexed(pack_keys(keys))
+
+    @classmethod
+    def indexed(cls, keys: PackedStrings) -> "PackedKeys":
+        return cls(*keys, np.sort(index_words(*keys)))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array], source: str) -> "PackedKeys":
@@ -82,7 +77,7 @@ class PackedKeys:
         hashed = crc32(wanted)
         first = int(self.index.searchsorted(np.uint64(hashed << _ROW_BITS)))
         for place in range(first, len(self)):
-            found, row = divmod(int(self.index[place]), _ROW_MASK + 1)
+            found, row = divmod(int(self.index[place]), 1 << _ROW_BITS)
             if found != hashed:
                 break
             if row < len(self) and self._bytes(row) == wanted:
@@ -98,24 +93,5 @@ class PackedKeys:
 
 
 def key_arrays(keys: PackedKeys, counts: NDArray[np.int64] | None) -> Arrays:
-    arrays: Arrays
-    arrays = {"key_bytes": keys.data, "key_offsets": keys.offsets, "key_index": keys.index}
+    arrays: Arrays = {"key_bytes": keys.data, "key_offsets": keys.offsets, "key_index": keys.index}
     return arrays if counts is None else {**arrays, "counts": counts}
-
-
-def matrix_from(arrays: Mapping[str, Array]) -> Any:
-    """An array, or Codes."""
-    return arrays["vectors"] if "vectors" in arrays else Codes.from_arrays(arrays)
-
-
-def from_arrays(
-    arrays: Mapping[str, Array], source: str
-) -> tuple[PackedKeys, Any, NDArray[np.int64] | None]:
-    """Check what can be checked without reading through. The vectors are an array or Codes."""
-    with container.damage_errors(source):
-        vectors, counts = matrix_from(arrays), arrays.get("counts")
-        keys, (rows, _) = PackedKeys.from_arrays(arrays, source), vectors.shape
-        are_counted = counts is None or (counts.dtype == np.int64 and counts.shape == (rows,))
-        if len(keys) != rows or not are_counted or vectors.dtype.kind != "f":
-            raise ValueError("its keys and vectors disagree")
-    return keys, vectors, counts

@@ -1,16 +1,20 @@
-"""The rows of a text or word2vec file, a piece at a time, so that memory stays small."""
+"""The rows of a file or a table, a piece at a time, so that memory stays small."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
 
 from wordvec._native.formats import parse_rows
+from wordvec.base.arrays import Array
 from wordvec.errors import BadValue
-from wordvec.vectors.formats.cells import Piece, Row, bad_row, parsed, problem, shown
+from wordvec.text.tables.cells import Cell
 from wordvec.vectors.formats.layout import LEAST_LINES, MAX_ROWS, QUOTED, RowFormat
-from wordvec.vectors.formats.styles import Style
+from wordvec.vectors.formats.styles import NUMBER, Style
 
 PIECE_BYTES = 1 << 19
 MAX_ROW_BYTES = 1 << 25
+BLOCK_CELLS = 1 << 16  # of the rows that Python has split, parsed at once
 
 # A binary key that was ended too early leaves the last bytes of its vector in the next key.
 _REST_OF_KEY = re.compile(rb"[!-~\x80-\xf4]{1,100} ")
@@ -23,6 +27,8 @@ _CUT = "is cut short (if it is whole, end its line)"
 _SURPLUS = "has more than {:,} numbers (if its key ends in one, give columns={})"
 
 Read = Callable[[int], bytes]
+Piece = tuple[bytes | list[Any], Array]  # keys, in a list or each followed by LF; vectors
+Row = tuple[Any, Sequence[Cell]]  # a key, or None to number the row; the cells of its vector
 
 
 def whole_lines(head: bytes, read: Read) -> tuple[bytes, Read, bool]:
@@ -178,3 +184,75 @@ def _split(lines: Iterator[str], form: RowFormat, style: Style, name: str) -> It
         elif form.surplus and form.surplus.search(key.encode("utf-8", "surrogateescape")):
             raise BadValue(f"{name} ({shown(key)}) {_SURPLUS.format(form.size, form.size)}")
         yield key.encode("utf-8", "surrogateescape") if style.after else None, cells
+
+
+def parsed(
+    rows: Iterable[Row], style: Style, size: int, name: str, done: int = 0
+) -> Iterator[Piece]:
+    """Yield the rows in blocks; `done` came before them. A fault is raised only once all rows
+    above it have been taken, so that a limit can stop short of it."""
+    rows, step = iter(rows), max(1, BLOCK_CELLS // size)
+    while True:
+        block: list[Row] = []
+        fault = None
+        try:
+            block.extend(islice(rows, step))
+        except BadValue as error:
+            whole = done + len(block)
+            fault = BadValue(f"row {whole + 1:,} of {error.cause}", cure(whole))
+        values = _numbers([cells for _, cells in block], style, size)
+        keys = [done + n if key is None else key for n, (key, _) in enumerate(block)]
+        done += len(values)
+        yield keys[: len(values)], values
+        if len(values) < len(block):
+            key, cells = keys[len(values)], block[len(values)][1]
+            raise bad_row(name, done + 1, shown(key), problem(cells, style, size))
+        if fault:
+            raise fault
+        if len(block) < step:
+            return
+
+
+def _numbers(vectors: list[Sequence[Cell]], style: Style, size: int) -> Array:
+    """The vectors before the first that is not `size` numbers."""
+    lines = []
+    for cells in vectors:
+        try:
+            joined = "\t".join(cells)
+        except TypeError:
+            joined = "\t".join(map(str, cells))
+        # An empty cell and one of two numbers would make up for each other.
+        is_odd = " " in joined and any(len(str(cell).split()) != 1 for cell in cells)
+        if len(cells) != size or is_odd or "\n" in joined:
+            break
+        lines.append(f"k {style.spelled(joined)}\n")
+    text = "".join(lines).encode("utf-8", "replace")
+    marks, values, *_ = parse_rows(text, size, False, len(lines), False)
+    return values[: next(n for n, mark in enumerate(marks.split(b"\n")) if mark != b"k")]
+
+
+def problem(cells: Sequence[Cell], style: Style, size: int) -> str:
+    """Why these cells are not a vector."""
+    others = [c for c in cells[-size:] if not NUMBER.fullmatch(style.spelled(str(c)))]
+    if others:
+        return f"has {shown(others[-1])} where a number should be"
+    if len(cells) < size:
+        return f"is cut short: it has {len(cells):,} of {size:,} numbers"
+    if len(cells) > size:
+        return f"has more than {size:,} numbers"
+    return "has a number in brackets, or of over 400 digits"
+
+
+def shown(field: object) -> str:
+    return f"{field.decode('utf-8', 'replace') if isinstance(field, bytes) else field!r:.40}"
+
+
+def cure(whole_rows: int) -> str:
+    """What to do about a fault that follows so many whole rows."""
+    rest = f"take the rows before it with limit={whole_rows} (--limit)"
+    layout = "say how it is laid out with separator=, header= or columns="
+    return f"correct the file or download it again, or {rest if whole_rows else layout}"
+
+
+def bad_row(name: str, row: int, place: str, what: str) -> BadValue:
+    return BadValue(f"row {row:,} of {name} ({place}) {what}", cure(row - 1))

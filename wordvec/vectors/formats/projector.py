@@ -7,7 +7,7 @@ from wordvec.errors import BadValue
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import open_source, plain_name
 from wordvec.io.text import without_mark
-from wordvec.vectors.formats.cells import Piece
+from wordvec.vectors.formats.pieces import Piece
 
 
 def labels_path(path: StrPath) -> Path:

@@ -1,22 +1,25 @@
 """Vectors in a table: a column of keys, and a column of lists or one for each number."""
 
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wordvec.errors import BadValue
+from wordvec.base.arrays import Array
+from wordvec.errors import BadValue, WordvecError
+from wordvec.io.compression import read_errors
 from wordvec.text.tables import cells, delimited, frames
 from wordvec.text.tables.cells import Cell
 from wordvec.text.tables.header import Header
 from wordvec.text.tables.table import Rows, Table, projection
-from wordvec.vectors.formats.cells import Piece, Row, parsed
 from wordvec.vectors.formats.columns import VectorColumns, choose, numbers_in
 from wordvec.vectors.formats.hints import BY_NAME, MAX_HEADER_LINES, Hints
+from wordvec.vectors.formats.pieces import Piece, Row, parsed
 from wordvec.vectors.formats.sample import KEY_NAME, Sample, is_title, promised_rows
 
 # What a spreadsheet would run, and the same after apostrophes, so that one more can be taken off.
@@ -152,6 +155,22 @@ def _key(cell: Cell, name: str) -> Any:
     return key if isinstance(key, int | bytes) else str(key)
 
 
+def npz_table(path: Path, name: str) -> Table:
+    """Each array is a column: the keys and a matrix, say, or one vector for each key."""
+    try:
+        with read_errors(name), Path(path).open("rb") as file, np.load(file) as archive:
+            arrays = {title: np.asarray(archive[title]) for title in archive.files}
+    except WordvecError:
+        raise
+    except (ValueError, NotImplementedError, RuntimeError, zipfile.BadZipFile) as error:
+        cure = (
+            "if it holds Python objects, which wordvec never unpickles, save its keys as dtype=str"
+        )
+        raise BadValue(f"cannot read {name} ({' '.join(str(error).split())})", cure) from error
+    columns = {title: array for title, array in arrays.items() if array.ndim in (1, 2)}
+    return frames.chunked_table(name, list(columns), lambda _: [columns], True)
+
+
 def table_pieces(table: Table, hints: Hints) -> Iterator[Piece]:
     """The pieces of a table whose columns have names and types, or of a dict of vectors."""
     hints.check_unused(table.name, "columns")
@@ -233,7 +252,7 @@ def _part_pieces(
     yield from parsed(_rows(rows, chosen, name), chosen.style, chosen.size, name, done)
 
 
-def _matrix(columns: Columns, chosen: VectorColumns) -> NDArray[Any] | None:
+def _matrix(columns: Columns, chosen: VectorColumns) -> Array | None:
     first = columns[0]
     try:
         if type(first).__name__ == "FixedSizeListArray":  # Arrow's, which is a matrix already

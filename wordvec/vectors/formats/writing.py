@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordvec._native.formats import print_rows
-from wordvec.base import interrupts, machine
+from wordvec.base import extras, interrupts, machine
+from wordvec.base.arrays import Array
+from wordvec.base.cosine import row_blocks
 from wordvec.base.keys import Key
 from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
@@ -22,7 +23,6 @@ from wordvec.io.atomic import atomic_path, atomic_write, check_writable
 from wordvec.io.endings import check_ending
 from wordvec.io.paths import StrPath
 from wordvec.io.streams import open_output, plain_name
-from wordvec.vectors.formats.arrays import write_npz, write_parquet
 from wordvec.vectors.formats.precision import converted
 from wordvec.vectors.formats.projector import labels_path as labels_path
 from wordvec.vectors.formats.tables import FORMULA
@@ -101,7 +101,7 @@ def _cell(name: str) -> str:
     return '"{}"'.format(name.replace('"', '""')) if re.search(r'[",\s]|^$', name) else name
 
 
-def _printed(style: str, names: Sequence[str], vectors: NDArray[Any]) -> bytes | memoryview:
+def _printed(style: str, names: Sequence[str], vectors: Array) -> bytes | memoryview:
     if style == "csv":
         numbers = bytes(_printed("short", [""] * len(names), vectors)).replace(b" ", b",")
         cells = (_cell(name).encode("utf-8", "surrogateescape") for name in names)
@@ -113,26 +113,25 @@ def _printed(style: str, names: Sequence[str], vectors: NDArray[Any]) -> bytes |
 
 
 def _write_rows(
-    file: IO[bytes], style: str, names: Sequence[str], vectors: NDArray[Any], progress: bool
+    file: IO[bytes], style: str, names: Sequence[str], vectors: Array, progress: bool
 ) -> None:
     """Threads print a few blocks ahead of the one being written."""
     rows, size = vectors.shape
     if len(names) != rows or not size:
         raise BadValue(f"cannot write {len(names):,} keys with {rows:,} vectors of size {size:,}")
-    step = max(1, _BLOCK_CELLS // size)
     printers = min(machine.usable_cores(), _MAX_PRINTERS)
-    blocks = [slice(start, start + step) for start in range(0, rows, step)]
+    blocks = list(row_blocks(rows, size, _BLOCK_CELLS))
     printed = in_order(lambda part: _printed(style, names[part], vectors[part]), blocks, printers)
     with progress_bar(progress, "Saving", rows, "rows") as bar:
         for block, text in zip(blocks, printed, strict=True):
             file.write(text)
-            bar.update(min(step, rows - block.start))
+            bar.update(block.stop - block.start)
 
 
 def write_word2vec(
     path: StrPath,
     keys: Sequence[Key],
-    vectors: NDArray[Any],
+    vectors: Array,
     *,
     binary: bool,
     header: bool = True,
@@ -160,7 +159,7 @@ def write_counts(
 
 
 def write_projector(
-    path: StrPath, keys: Sequence[Key], vectors: NDArray[Any], *, progress: bool = False
+    path: StrPath, keys: Sequence[Key], vectors: Array, *, progress: bool = False
 ) -> None:
     """TensorBoard's pair. A metadata file of one column has no header line."""
     names = _spelled(keys, "projector")
@@ -176,8 +175,30 @@ def write_projector(
             labels.resolve().unlink()
 
 
+def _write_parquet(file: IO[bytes], keys: Sequence[Any], vectors: Array) -> None:
+    """Two columns: `key`, of strings or of integers, and `vector`, of lists of a fixed size."""
+    arrow = extras.require("pyarrow", "tables")
+    rows, size = vectors.shape
+    dtype = np.promote_types(vectors.dtype, np.float32)  # few readers take half floats
+    key_type = arrow.int64() if rows and isinstance(keys[0], int) else arrow.string()
+    schema = arrow.schema(
+        {"key": key_type, "vector": arrow.list_(arrow.from_numpy_dtype(dtype), size)}
+    )
+    settings = {"use_dictionary": False, "write_page_checksum": True}
+    with extras.require("pyarrow.parquet", "tables").ParquetWriter(file, schema, **settings) as out:
+        for block in row_blocks(rows, size):
+            values = np.ascontiguousarray(vectors[block], dtype).ravel()
+            lists = arrow.FixedSizeListArray.from_arrays(arrow.array(values), size)
+            out.write_table(arrow.table([keys[block], lists], schema=schema))
+
+
+def _write_npz(file: IO[bytes], keys: Sequence[Any], vectors: Array) -> None:
+    """Two arrays, `keys` and `vectors`, which np.load reads without unpickling."""
+    np.savez(file, keys=np.array(keys) if keys else np.array([], str), vectors=vectors)
+
+
 def write_vectors(
-    path: StrPath, kind: str, keys: Sequence[Key], vectors: NDArray[Any], progress: bool
+    path: StrPath, kind: str, keys: Sequence[Key], vectors: Array, progress: bool
 ) -> None:
     """Write any of the formats but the native one."""
     _check_name(path, kind)
@@ -192,7 +213,7 @@ def write_vectors(
             file.write(_lines([",".join(["key", *(f"dim_{n}" for n in range(vectors.shape[1]))])]))
             return _write_rows(file, "csv", names, vectors, progress)
         ids = all(isinstance(key, int) and abs(key) < 2**63 for key in keys)
-        write = write_parquet if kind == "parquet" else write_npz
+        write = _write_parquet if kind == "parquet" else _write_npz
         if plain_name(path) == Path(path):
             return write(file, keys if ids else names, vectors)
         with tempfile.TemporaryFile() as plain:  # a compressed stream cannot seek

@@ -15,9 +15,7 @@ the norms' codes and codebook. A codebook is int32 columns, parts, part size and
 then the centroids.
 """
 
-import shutil
 import struct
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -26,6 +24,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from wordvec._native import subwords as native
+from wordvec.base.cosine import row_blocks
 from wordvec.base.keys import PackedStrings, pack
 from wordvec.base.rows import Matrix, Rows
 from wordvec.base.system import map_file
@@ -33,7 +32,7 @@ from wordvec.errors import BadValue, file_errors
 from wordvec.io.container import damage_errors
 from wordvec.io.endings import check_ending
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import open_output, open_source
+from wordvec.io.streams import open_output, open_source, temporary_copy
 from wordvec.vectors.subwords.embeddings import Embeddings
 from wordvec.vectors.subwords.hashing import END_WORD, MAX_N, Hashing
 from wordvec.vectors.subwords.quantized import CENTROIDS, Quantized
@@ -48,7 +47,7 @@ _SIZES = "<3iq"
 _FLORET = "<d3i"  # what follows as many bytes of floret's header: the threshold, then the sizes
 _FLORET_MODE = 2  # 1 is fastText's own
 _MAX_TOKENS = 2**62  # so that sums of counts cannot overflow
-_BLOCK_BYTES = 1 << 22
+_BLOCK_CELLS = 1 << 20
 HEAD_BYTES = 100  # enough for `looks_like_model`
 
 
@@ -157,26 +156,21 @@ class _Cursor:
         return parts, part_size, self.array("<f4", CENTROIDS * size).copy()
 
 
-def read(path: StrPath, member: str | None = None) -> ModelFile:
-    """Map a model. One that is compressed or piped is first copied to a temporary file."""
+def read(path: StrPath, name: str | None = None) -> ModelFile:
+    """Map a model, which errors call `name`. One that is compressed or piped is first copied."""
     path = given_path(path)
     with file_errors("read", path):
-        if member is None and Path(path).is_file():
+        if Path(path).is_file():
             with Path(path).open("rb") as file:
-                if looks_like_model(file.read(HEAD_BYTES)):
-                    return _mapped(file, path)
-    with open_source(path, member) as source:
+                if looks_like_model(head := file.read(HEAD_BYTES)):
+                    # Read-only, so it may exceed the memory. One row of an old file is rewritten.
+                    return parse(
+                        map_file(file, "r" if head.startswith(MAGIC) else "c"), name or path
+                    )
+    with open_source(path) as source:
         _check_head(head := source.read(HEAD_BYTES), source.name)
-        with file_errors("write", tempfile.gettempdir()), tempfile.TemporaryFile() as copy:
-            copy.write(head)
-            shutil.copyfileobj(source, copy, _BLOCK_BYTES)
-            return _mapped(copy, source.name)
-
-
-def _mapped(file: IO[bytes], name: str) -> ModelFile:
-    """Read-only, so that it may exceed the memory; but one row of an old file is rewritten."""
-    file.seek(0)
-    return parse(map_file(file, "r" if file.read(len(MAGIC)) == MAGIC else "c"), name)
+        with temporary_copy(source, head) as copy:
+            return read(copy, source.name)
 
 
 def _check_head(head: bytes, name: str) -> None:
@@ -325,10 +319,9 @@ def _entries(words: PackedStrings, counts: NDArray[np.int64], kind: int) -> byte
 def _write_dense(file: IO[bytes], *parts: Matrix) -> None:
     size = parts[0].shape[1]
     file.write(struct.pack("<?2q", False, sum(map(len, parts)), size))
-    step = max(1, _BLOCK_BYTES // (4 * size))
     for part in parts:
-        for start in range(0, len(part), step):
-            file.write(np.ascontiguousarray(part[start : start + step]).view(np.uint8).data)
+        for block in row_blocks(len(part), size, _BLOCK_CELLS):
+            file.write(np.ascontiguousarray(part[block]).view(np.uint8).data)
 
 
 def _write_quantized(file: IO[bytes], matrix: Quantized) -> None:

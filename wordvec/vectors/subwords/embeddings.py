@@ -89,12 +89,10 @@ class Embeddings:
         """(starts, rows): word i has rows[starts[i]:starts[i + 1]], its own first. Repeats stay."""
         return native.word_rows(self.layout(), *words, self._checked(indices))
 
-    def compose(
-        self, words: PackedStrings, indices: ArrayLike, out: Matrix | None = None
-    ) -> Matrix:
-        """The words' vectors, on all cores if they are many. `out` must start as zeros."""
+    def compose(self, words: PackedStrings, indices: ArrayLike) -> Matrix:
+        """The words' vectors, on all cores if they are many."""
         (data, offsets), own, layout = words, self._checked(indices), self.layout()
-        vectors = np.zeros((len(own), self.size), np.float32) if out is None else out
+        vectors = np.zeros((len(own), self.size), np.float32)
 
         def fill(start: int) -> None:
             stop = start + BLOCK_WORDS
