@@ -22,7 +22,7 @@ from wordvec.text.tables.table import Frame
 from wordvec.vectors import gensim_files, subword_files
 from wordvec.vectors.formats import native, writing
 from wordvec.vectors.formats.precision import converted, float_type
-from wordvec.vectors.formats.reading import VectorReader
+from wordvec.vectors.formats.reading import Reader, VectorReader
 from wordvec.vectors.freezing import LOCKS
 from wordvec.vectors.lookup import Keyed, Parts
 from wordvec.vectors.storage import DenseStorage
@@ -49,7 +49,7 @@ def load(
     def read_gensim(file: Path, name: str) -> StoredParts:
         return *gensim_files.read(path, writable, file, ngrams=not is_converted), {}
 
-    others = {
+    others: dict[str, Reader] = {
         "native": read_native,
         "fasttext": partial(read_fasttext, reader),
         "pickle": read_gensim,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from wordvec.base import checks, cosine, extras
+from wordvec.base.docstrings import parameters_from
 from wordvec.base.histories import is_list
 from wordvec.base.keys import Key, key_list, plain_key
 from wordvec.errors import BadType, BadValue, UnknownKey, warn
@@ -41,14 +42,8 @@ def cluster(
     ----------
     k : int
         How many clusters. There may be fewer if many vectors are equal.
-    words : list of keys, optional
-        By default, every key.
     iterations : int, default 30
         The most passes over the vectors.
-    seed : int, default 1
-        Seeds the random choices.
-    progress : bool, default False
-        Show a progress bar.
 
     Returns
     -------
@@ -69,13 +64,7 @@ def cluster(
 
 
 def to_frame(wv: Keyed, /, words: Iterable[Key] | None = None) -> Any:
-    """A copy of the vectors as a pandas DataFrame, indexed by key. Needs the `pandas` extra.
-
-    Parameters
-    ----------
-    words : list of keys, optional
-        By default, every key.
-    """
+    """A copy of the vectors as a pandas DataFrame, indexed by key. Needs the `pandas` extra."""
     pandas = extras.require("pandas", "pandas")
     keys = wv.vocabulary.keys[:] if words is None else _keys("words", words)
     matrix = wv.storage.take(np.arange(len(keys))) if words is None else matrix_of(wv, keys)
@@ -169,8 +158,6 @@ def plot(
         A heading.
     font : str, optional
         An installed font, for letters that matplotlib's lacks.
-    seed : int, default 1
-        Seeds the random choices.
     ax : matplotlib.axes.Axes, optional
         Where to draw; by default, in a new figure.
     path : str or Path, optional
@@ -235,6 +222,7 @@ def plot(
     return pictures.finish(axes, path)
 
 
+@parameters_from(plot)
 def plot_similarity(
     wv: Keyed,
     /,
@@ -254,14 +242,6 @@ def plot_similarity(
         The rows, at most 100; by default, the first 20 keys.
     others : list of keys, optional
         The columns; by default, `words`.
-    title : str, default ""
-        A heading.
-    font : str, optional
-        An installed font, for letters that matplotlib's lacks.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default, in a new figure.
-    path : str or Path, optional
-        Also write the figure, as .png, .svg or .pdf.
 
     Returns
     -------
