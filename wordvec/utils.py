@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from wordvec.base.docstrings import parameters_from
 from wordvec.errors import BadType
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import open_output
@@ -61,6 +62,7 @@ def deaccent(text: str | bytes) -> str:
     return unicodedata.normalize("NFC", "".join(kept))
 
 
+@parameters_from(to_unicode)
 def tokenize(
     text: str | bytes,
     lowercase: bool = False,
@@ -77,16 +79,10 @@ def tokenize(
 
     Parameters
     ----------
-    text : str or bytes
-        The text.
     lowercase, to_lower, lower : bool, default False
         Any of them lowers the text.
     deacc : bool, default False
         Remove accents.
-    encoding : str, default "utf8"
-        The encoding of bytes.
-    errors : str, default "strict"
-        What to do with bytes that do not decode, as in `open`.
     """
     decoded = to_unicode(text, encoding, errors)
     decoded = decoded.lower() if lowercase or to_lower or lower else decoded

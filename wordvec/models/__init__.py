@@ -28,18 +28,6 @@ __all__ = [
     "Word2Vec",
 ]
 
-_HOMES = {
-    "CallbackAny2Vec": "training.callbacks",
-    "Cooccurrences": "models.glove.cooccurrences",
-    "Doc2Vec": "models.doc2vec",
-    "FAST_VERSION": "models.word2vec",
-    "FastText": "models.fasttext",
-    "GloVe": "models.glove.model",
-    "KeyedVectors": "vectors.keyed",
-    "Node2Vec": "models.node2vec.model",
-    "Phrases": "text.phrases",
-    "Word2Vec": "models.word2vec",
-}
 # As `import gensim.models` brings its modules.
 _MODULES = ("callbacks", "doc2vec", "fasttext", "keyedvectors", "phrases", "word2vec")
 
@@ -47,8 +35,9 @@ _MODULES = ("callbacks", "doc2vec", "fasttext", "keyedvectors", "phrases", "word
 def __getattr__(name: str) -> Any:
     if name in _MODULES:
         return import_module(f"wordvec.models.{name}")
-    if name in _HOMES:
-        return getattr(import_module(f"wordvec.{_HOMES[name]}"), name)
+    if name in __all__:
+        home = "wordvec.models.word2vec" if name == "FAST_VERSION" else "wordvec"
+        return getattr(import_module(home), name)
     raise AttributeError(f"module 'wordvec.models' has no attribute {name!r}")
 
 
