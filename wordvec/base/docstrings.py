@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T", bound=Callable[..., Any])
 
-# A docstring's Parameters section or, if it has none, the place for one.
-_SECTION = re.compile(r"(?s)(?:(?:^|\n\n)Parameters\n-++(.*?))?(?=\n\n\w+\n-|\Z)")
+_HEADING = "Parameters\n----------\n"
 
 
 def parameters_from(*others: object) -> Callable[[T], T]:
@@ -24,14 +23,15 @@ def parameters_from(*others: object) -> Callable[[T], T]:
         order, entries = list(signature(thing).parameters), {}
         missing = set(order)
         for one in (thing, *others):
-            for names, entry in _entries(one if isinstance(one, str) else _section(one.__doc__)):
+            docstring = f"\n{_HEADING}{one.strip()}" if isinstance(one, str) else one.__doc__
+            for names, entry in _entries(docstring or ""):
                 if missing.issuperset(names):
                     missing -= set(names)
                     entries[order.index(names[0])] = entry
         if entries:
+            summary, *rest = (s for s in _sections(thing.__doc__) if not s.startswith(_HEADING))
             text = "\n".join(entries[place] for place in sorted(entries))
-            section = f"\n\nParameters\n----------\n{text}"
-            thing.__doc__ = _SECTION.sub(lambda _: section, cleandoc(thing.__doc__), count=1)
+            thing.__doc__ = "\n\n".join([summary, _HEADING + text, *rest])
         return thing
 
     return complete
@@ -49,12 +49,14 @@ def method_parameters_from(*others: object) -> Callable[[T], T]:
     return complete
 
 
-def _section(docstring: str | None) -> str:
-    return _SECTION.findall(cleandoc(docstring or ""))[0]
+@cache
+def _sections(docstring: str) -> list[str]:
+    return re.split(r"\n\n(?=\w+\n-)", cleandoc(docstring))
 
 
 @cache
-def _entries(section: str) -> list[tuple[list[str], str]]:
-    """Each entry, with the names that it describes."""
-    entries = re.split(r"\n(?=\S)", section.strip())
+def _entries(docstring: str) -> list[tuple[list[str], str]]:
+    """Each entry of its Parameters section, with the names that it describes."""
+    section = next((one for one in _sections(docstring) if one.startswith(_HEADING)), "")
+    entries = re.split(r"\n(?=\S)", section)[2:]
     return [(re.split(" :|\n", entry)[0].replace("*", "").split(", "), entry) for entry in entries]
