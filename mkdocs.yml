@@ -50,6 +50,7 @@ nav:
       - glove.md
       - vectors.md
       - evaluation.md
+      - measures.md
       - documents.md
       - counts.md
       - classify.md

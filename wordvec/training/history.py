@@ -58,13 +58,13 @@ def has_stalled(epochs: Sequence[Epoch], patience: int, tol: float) -> bool:
 
 def check_plot(path: StrPath) -> None:
     """Raise now what plot_loss would raise after the training."""
-    from wordvec.vectors.plots import pictures  # slow to import, and rarely needed
+    from wordvec.io import pictures  # slow to import, and rarely needed
 
     pictures.check_path(path)
 
 
 def plot_loss(history: Sequence[Epoch], path: StrPath | None, ax: Any = None) -> "Figure":
-    from wordvec.vectors.plots import pictures
+    from wordvec.io import pictures
 
     if not history:
         raise BadValue("the model has finished no epoch, so there is no loss to plot; train it")

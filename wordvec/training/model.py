@@ -9,6 +9,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, SupportsIndex, TypeVar
 
+import numpy as np
+
 from wordvec.base import checks, interrupts, mapped
 from wordvec.base.arrays import Arrays
 from wordvec.base.keys import Key
@@ -21,7 +23,7 @@ from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import PICKLED, Entries, State, Storable
 from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
-from wordvec.training import collapse
+from wordvec.training import collapse, runs
 from wordvec.training.best_epoch import BestEpoch
 from wordvec.training.checkpoint import Checkpoint, digest, origin_of
 from wordvec.training.cluster.driver import ClusterDriver, ClusterJob, agreed_run, together
@@ -30,7 +32,7 @@ from wordvec.training.cuda.card import card_for
 from wordvec.training.driver import Diverged, Driver
 from wordvec.training.gensim_names import check_keywords
 from wordvec.training.history import Epoch, entry_of, plot_loss
-from wordvec.training.job import Job, is_finite
+from wordvec.training.job import Cursor, Job, is_finite
 from wordvec.training.options import RunOptions
 from wordvec.training.parameters import RECORDS, Call, Configured, S
 from wordvec.training.pretrained import frozen_rows, open_pretrained
@@ -62,7 +64,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
 
     _STORED: ClassVar[tuple[str, ...]] = (
         *RECORDS, "wv", "weights", "history", "reader", "comm", "_pretrained_keys", "_run_start",
-        "_origin",
+        "_origin", "runs",
     )  # fmt: skip
     _OTHER_FORMATS = "write the vectors alone with model.wv.save"
     _READER: ClassVar[type[CorpusReader]] = CorpusReader
@@ -74,6 +76,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
         self.settings, self.text_options, self.reader = settings, text_options, self._READER()
         self.weights: W = self._new_weights()
         self.history: list[Epoch] = []
+        self.runs: list[runs.TrainingRun] = []
         self.stop_training, self.comm = False, None
         self.bytes_sent_per_epoch = 0  # by the busiest rank, in the latest run on a cluster
         self._options = RunOptions()
@@ -236,13 +239,14 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
                 "call build_vocab(update=True) first"
             )
             return [], data
+        record = self._recorded(call)
         logger.info("training %r: epochs=%d, workers=%d", self, job.epochs, settings.workers)
         with self.weights.training:
             usual: Any = next(field.default for field in fields(settings) if field.name == "alpha")
             undo = self._undoer() if settings.alpha > _SAFE_RATES * usual else None
             try:
                 self.settings = settings
-                finished = self._run(job, call.options, run)
+                finished = self._run(job, call.options, run, record)
             except BaseException as error:
                 self.settings = earlier
                 if undo and isinstance(error, Diverged):
@@ -259,16 +263,24 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
         """A function that puts the weights and the history back as they are now, from a copy."""
         arrays = {name: array.copy() for name, array in self.weights.arrays().items()}
         history, start, origin = self.history[:], self._run_start, self._origin
+        run_count = len(self.runs)
 
         def undo() -> None:
             with interrupts.held():
                 self.weights.assign(arrays)
                 self.history[:], self._run_start, self._origin = history, start, origin
+                del self.runs[run_count:]
                 self._publish()
 
         return undo
 
-    def _run(self, job: Job, options: RunOptions, run: dict[str, Any]) -> list[Epoch]:
+    def _run(
+        self, job: Job, options: RunOptions, run: dict[str, Any], record: dict[str, Any]
+    ) -> list[Epoch]:
+        def begin(cursor: Cursor) -> None:
+            runs.add_run(self.runs, record, cursor.first_epoch)
+            self._run_begins(cursor.first_epoch)
+
         checkpoint, best = None, BestEpoch(self.weights) if options.n_iter_no_change else None
         if options.checkpoint is not None:
             check_native_ending(options.checkpoint)
@@ -286,7 +298,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
             best=best,
             publish=self._publish,
             adopt=self._edit_adopter(),
-            on_begin=lambda cursor: self._run_begins(cursor.first_epoch),
+            on_begin=begin,
         )
         finished = driver.run()
         self.bytes_sent_per_epoch = getattr(driver, "bytes_sent_per_epoch", 0)
@@ -301,6 +313,26 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
             "held_out": None if held_out is None else held_out.encoded.digest(),
             "freeze": None if call.frozen is None else digest([call.frozen]),
         }
+
+    def _recorded(self, call: Call[S]) -> dict[str, Any]:
+        """What `runs` is to say of this call. On a cluster, every rank's is rank 0's."""
+        options, cluster = call.options, call.cluster
+        settings = call.settings.shaping() | {
+            "pretrained_words": len(self._pretrained_keys),
+            "frozen_words": 0 if call.frozen is None else int(call.frozen.sum()),
+            "held_out": options.held_out is not None,
+            "n_iter_no_change": options.n_iter_no_change,
+            "tol": options.tol,
+            "ranks": cluster.ranks if cluster else 1,
+        }
+        record = runs.described(
+            settings, self.text_options, call.data.encoded, call.settings.workers
+        )
+        if cluster:
+            shares = cluster.gather(record)
+            digests = np.array([share["digest"] for share in shares], bytes)
+            return shares[0] | {"digest": runs.digest_of([digests], 1)}
+        return record
 
     def _check_outcome(self, finished: list[Epoch], data: Any) -> None:
         """Warn if these epochs have left vectors that are of no use."""
@@ -341,6 +373,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
         (info, arrays), options = self.text_options.state(), self._options
         info["options"] = self.settings.stored()
         info["history"] = list(map(entry_of, self.history))
+        info["runs"] = runs.stored_runs(self.runs)
         if options.held_out is None:
             info["stopping"] = {"n_iter_no_change": options.n_iter_no_change, "tol": options.tol}
         if options.freeze is not None:
@@ -365,6 +398,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
             settings = self._SETTINGS.restored(info["options"])
         self._set_up(settings, replace(text, folder=kept.get("folder")))
         self.history = [Epoch(**entry) for entry in info["history"]]
+        self.runs = runs.restored_runs(info.get("runs", ()))
         for place, seconds in enumerate(kept.get("seconds", ())):
             self.history[place] = replace(self.history[place], seconds=seconds)
         options = info.get("stopping", {}) | {"freeze": storable.json_entry(arrays.get("freeze"))}

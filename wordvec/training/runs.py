@@ -1,6 +1,7 @@
 """The record of what trained a model."""
 
 import hashlib
+import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
@@ -13,7 +14,8 @@ from wordvec.base.parallel import in_order
 from wordvec.text.corpus.encoded import EncodedText
 from wordvec.text.options import TextOptions
 
-_BLOCK_BYTES = 1 << 22
+_BLOCK = 1 << 22  # bytes
+_LEFT_OUT = ("seed", "workers", "tag_column")  # a column's name is the user's text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,32 +47,32 @@ class TrainingRun:
 
 
 def described(
-    settings: dict[str, Any], text: TextOptions, data: Any, *more: Array
+    settings: dict[str, Any], text: TextOptions, data: Any, workers: int, *labels: Array
 ) -> dict[str, Any]:
     """All of a run's record but `first_epoch`. `data` is encoded text, or has `arrays`."""
-    is_text, own = isinstance(data, EncodedText), dict(settings)
+    is_text = isinstance(data, EncodedText)
     arrays = [*data.words, data.ids] if is_text else data.arrays().values()
-    own["tokens"] = "a function" if callable(text.tokens) else text.tokens
-    own["phrases"] = text.phrases is not None
+    own = {name: value for name, value in settings.items() if name not in _LEFT_OUT}
+    tokens = "a function" if callable(text.tokens) else text.tokens
     return {
-        "version": import_module("wordvec").__version__,
-        "seed": own.pop("seed"),
+        "version": import_module("wordvec").__version__,  # the package is above every layer
+        "seed": settings["seed"],
+        "settings": own | {"tokens": tokens, "phrases": text.phrases is not None},
         "words": int(data.counts.sum()),
         "lines": data.total_lines if is_text else None,
-        "digest": digest_of([*arrays, *more], own.pop("workers")),
-        "settings": own,
+        "digest": digest_of([*arrays, *labels], workers),
     }
 
 
 def digest_of(arrays: Iterable[Array], workers: int) -> str:
-    """SHA-256 of the blocks' SHA-256, so that all threads share the work. It is cut to 128 bits."""
+    """A hash of the blocks' checksums. It tells corpora apart, but is no proof against forgery.
+
+    Every run pays for it, so all threads share the work, and no block goes through SHA-256.
+    """
     data = [np.ascontiguousarray(array).reshape(-1).view(np.uint8) for array in arrays]
-    blocks = [
-        one[at : at + _BLOCK_BYTES] for one in data for at in range(0, len(one), _BLOCK_BYTES)
-    ]
-    workers = workers if sum(map(len, blocks)) > _BLOCK_BYTES else 1
-    hashes = in_order(lambda block: hashlib.sha256(block.data).digest(), blocks, workers)
-    return hashlib.sha256(b"".join(hashes)).hexdigest()[:32]
+    blocks = [one[at : at + _BLOCK].data for one in data for at in range(0, len(one), _BLOCK)]
+    sums = in_order(zlib.crc32, blocks, workers if sum(map(len, blocks)) > _BLOCK else 1)
+    return hashlib.sha256(repr([*map(len, data), *sums]).encode()).hexdigest()[:16]
 
 
 def add_run(runs: list[TrainingRun], description: dict[str, Any], epochs_before: int) -> None:

@@ -400,7 +400,7 @@ class SgdModel(EmbeddingModel[S, W]):
         settings = replace(settings, max_final_vocab=None, trim_rule=None)
         with interrupts.held():
             self._add_words(words, settings, None, False)
-            self.history, self._pretrained_keys, self._origin = [], [], None
+            self.history, self.runs, self._pretrained_keys, self._origin = [], [], [], None
             self._run_begins(0)
 
     def save(

@@ -52,6 +52,18 @@ def test_every_split_is_scored_alike():
     np.testing.assert_allclose(change._standardised(distances[::-1], counts[::-1])[0][::-1], scores)
 
 
+def test_a_change_of_frequency_alone_does_not_stand_out():
+    """Here a distance goes by the word's counts alone. The first is rare on one side."""
+    random = np.random.default_rng(1)
+    totals = random.integers(40, 4000, 500)
+    first = random.binomial(totals, 0.5, (20, 500))
+    first[0, 0] = totals[0] // 30
+    counts = np.dstack([first, totals - first])
+    distances = (1 / counts).sum(axis=2) * random.lognormal(0, 0.1, (20, 500))
+    scores = change._standardised(distances, counts)[0]
+    assert distances[0, 0] > 5 * distances[1:, 0].max() and abs(scores[0, 0]) < 3
+
+
 def test_controls_keep_each_side_s_length_and_every_document():
     short = [line[at : at + 5] for line in AFTER[:100] for at in range(0, 30, 5)]
     seen = []

@@ -174,7 +174,7 @@ def semantic_change(
         raise BadValue("no word is in all of the models", "lower min_count, or give more documents")
     distances = np.array([own[np.searchsorted(shared, ids)] for shared, own, _ in splits])
     counts = np.array([own[np.searchsorted(shared, ids)] for shared, _, own in splits])
-    scores, floor, spread = _standardised(distances, counts)
+    scores, floor = _standardised(distances, counts)
     names = [keys[index] for index in ids]
     missing = [word for word in listed or () if word not in names]
     tested = np.flatnonzero([listed is None or word in listed for word in names])
@@ -182,16 +182,16 @@ def semantic_change(
     # Westfall and Young: how many of the splits have any word that stands out as much.
     largest = scores[1:, tested].max(axis=1, keepdims=True)
     p_values = (1 + (largest >= scores[0]).sum(axis=0)) / (controls + 1)
-    change = distances[0] - np.exp(floor)
+    change = distances[0] - floor[:, 0]
     order = tested[np.lexsort((-change[tested], p_values[tested] > LEVEL))]
     ranked = [names[at] for at in order]
     return ChangeReport(
         changed=ranked[: (p_values[order] <= LEVEL).sum()] if controls >= CONTROLS else None,
         words=ranked,
         distance=distances[0, order],
-        control=np.exp(floor[order]),
+        control=floor[order, 0],
         change=change[order],
-        control_range=np.exp(floor[order, None] + Z * spread[order, None] * [-1, 1]),
+        control_range=floor[order, 1:],
         p_values=p_values[order],
         counts=counts[0, order],
         controls=controls,
@@ -239,25 +239,28 @@ def _counts_in(whole: EncodedText, part: EncodedText) -> Indices:
     return counts
 
 
-def _standardised(distances: Floats, counts: Indices) -> tuple[Floats, Floats, Floats]:
-    """How far each word stands out in each split, the real one first; and, on a log scale, the
-    mean and deviation that the controls give for the real one.
+def _standardised(distances: Floats, counts: Indices) -> tuple[Floats, Floats]:
+    """How far each word stands out in each split, the real one first; and, in three columns, the
+    usual, low and high distance that the controls give for the real one.
 
-    A word that is rare on either side moves further, and shuffling evens its counts out. So the
-    trend with 1/n + 1/m is taken out, or a change of frequency would pass for one of meaning. Every
-    split is scored alike, against all the others, which makes the permutation test exact.
+    A word moves further if it is rare, or much rarer on one side, and shuffling evens its counts
+    out. So the trend with both is taken out, or a change of frequency would pass for one of meaning.
+    Every split is scored alike, against all the others, as a permutation test needs.
     """
     logs, others = np.log(np.maximum(distances, 1e-9)), len(distances) - 1
-    rarity = np.log((1 / counts).sum(axis=2))
+    rarity, shares = np.log((1 / counts).sum(axis=2)), counts / counts.sum(axis=1, keepdims=True)
     powers = (rarity - rarity.mean())[..., None] ** np.arange(4)
-    trend = powers @ np.linalg.lstsq(powers.reshape(-1, 4), logs.ravel(), rcond=None)[0]
-    rest = logs - trend
-    means = (rest.sum(axis=0) - rest) / others
-    variances = ((rest**2).sum(axis=0) - rest**2 - others * means**2) / (others - 1)
+    terms = np.dstack([powers, powers[..., :2] * np.abs(np.diff(np.log(shares)))])
+    usual = terms @ np.linalg.lstsq(np.vstack(terms), logs.ravel(), rcond=None)[0]
+    usual += np.median(logs - usual, axis=0)
+    ratios = np.exp((logs - usual) / 2)  # of the chords, which are nearer normal than cosines
+    means = (ratios.sum(axis=0) - ratios) / others
+    variances = ((ratios**2).sum(axis=0) - ratios**2 - others * means**2) / (others - 1)
     # A few controls give a word's variance only roughly, so it is averaged with the usual one.
     variances = (variances + np.median(variances, axis=1, keepdims=True)) / 2
-    spreads = np.sqrt(np.maximum(variances, 1e-18))
-    return (rest - means) / spreads, trend[0] + means[0], spreads[0]
+    spreads = np.sqrt(np.maximum(variances, 1e-12))
+    band = (means[0, :, None] + Z * spreads[0, :, None] * [0, -1, 1]).clip(0)
+    return (ratios - means) / spreads, np.exp(usual[0, :, None]) * band**2
 
 
 def _near(space: WordVectors, word: Key) -> str:

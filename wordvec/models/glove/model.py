@@ -92,6 +92,8 @@ class GloVe(EmbeddingModel[GloveSettings, GloveWeights]):
         The word vectors, made of each word's two as `combine` says. Edits reach the next run.
     history : list
         One record an epoch, whose `loss` is the mean cost of a pair.
+    runs : list
+        What trained it, as in `Word2Vec`.
 
     Examples
     --------

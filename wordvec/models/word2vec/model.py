@@ -128,6 +128,9 @@ class Word2Vec(SgdModel[Word2VecSettings, SgdWeights]):
         The word vectors.
     history : list
         One record an epoch, with its `loss`, `held_out_loss`, `alpha` and `seconds`.
+    runs : list
+        One record for each call that trained it: `version`, `seed`, `settings`, and the corpus's
+        `words`, `lines` and `digest`.
     corpus_count, corpus_total_words : int
         The lines and words of the text that `build_vocab` last read.
 

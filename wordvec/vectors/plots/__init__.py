@@ -1,3 +1,1 @@
 """Pictures of vectors, drawn with matplotlib."""
-
-from wordvec.io import pictures as pictures
