@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -58,24 +59,15 @@ class BlockEncoder:
         """Each text's tokens, after those of the prompt."""
         return self.tokenizer.ids([self.prompt + text for text in texts] if self.prompt else texts)
 
-    def vectors(
-        self, rows: Rows, pooling: str | None, normalize: bool | None, advance: Advance
-    ) -> Floats:
-        """One vector for each row of ids. `advance` is told how many more are done."""
-        raise NotImplementedError
-
     def blocks(
         self, texts: Iterable[str], pooling: str | None, normalize: bool | None, total: int | None
     ) -> Iterator[Floats]:
         """The vectors in order, a block at a time, so that `texts` may be a stream."""
 
-        def encode(block: list[str]) -> tuple[Floats, list[int]]:
-            rows, shortened = self._beginnings(block) if self.cuts else (self._whole(block), [])
-            return self.vectors(rows, pooling, normalize, bar.update), shortened
-
         done, cut = 0, list[int]()
         threads = self._side_by_side if total is None or total > BLOCK_TEXTS else 1
         with progress_bar(self._progress, "encoding", total, "texts") as bar:
+            encode = partial(self._block, pooling=pooling, normalize=normalize, advance=bar.update)
             for vectors, shortened in in_order(encode, in_blocks(texts), threads):
                 cut += [done + place + 1 for place in shortened]
                 done += len(vectors)
@@ -85,6 +77,16 @@ class BlockEncoder:
                 f"{len(cut):,} of {done:,} texts were cut to the limit of {self.max_length:,} "
                 f"tokens (the first is number {cut[0]:,}); without max_length they are read whole"
             )
+
+    def _block(
+        self, texts: list[str], pooling: str | None, normalize: bool | None, advance: Advance
+    ) -> tuple[Floats, list[int]]:
+        """Their vectors, and the places of those that were cut. `advance` counts them off."""
+        raise NotImplementedError
+
+    def _rows(self, texts: list[str]) -> tuple[Rows, list[int]]:
+        """The tokens that are read, and the places of the texts that were cut."""
+        return self._beginnings(texts) if self.cuts else (self._whole(texts), [])
 
     @property
     def _width(self) -> int:
@@ -125,9 +127,16 @@ class SentenceEncoder(BlockEncoder):
     def ids(self, texts: list[str]) -> Rows:
         return self.tokenizer.ids([self._network.cased(self.prompt + text) for text in texts])
 
+    def _block(
+        self, texts: list[str], pooling: str | None, normalize: bool | None, advance: Advance
+    ) -> tuple[Floats, list[int]]:
+        rows, shortened = self._rows(texts)
+        return self.vectors(rows, pooling, normalize, advance), shortened
+
     def vectors(
         self, rows: Rows, pooling: str | None, normalize: bool | None, advance: Advance
     ) -> Floats:
+        """One vector for each row of ids."""
         windows = [self._windows(row) if len(row) > self._width else [row] for row in rows]
         vectors = self._pooled(windows, self._modes(pooling), advance)
         for weight, bias, activation in self._dense if pooling is None else []:

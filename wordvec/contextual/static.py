@@ -16,6 +16,7 @@ from wordvec.contextual.lines import read_texts
 from wordvec.contextual.repository import Repository, model_name
 from wordvec.contextual.sentences import Advance, BlockEncoder, Rows
 from wordvec.contextual.text import Tokenizer, bags, checked
+from wordvec.contextual.wordpiece import WordPieceMeans
 from wordvec.errors import BadType, BadValue, file_errors
 from wordvec.io.endings import PICKLE_ENDINGS
 from wordvec.io.paths import StrPath, given_path
@@ -49,7 +50,7 @@ class StaticEncoder(TextEncoder, Storable):
     max_length : int, optional
         Cut each text to this many tokens. By default it is read whole.
     workers : int, optional
-        Threads; by default all usable cores. The tokenizer has its own, which
+        Threads; by default all usable cores. A tokenizer other than BERT's has its own too, which
         ``RAYON_NUM_THREADS`` limits.
 
     Examples
@@ -201,19 +202,33 @@ class TokenMeans(BlockEncoder):
         self.cuts = limit is not None
         self.max_length = checks.integer("max_length", limit) if self.cuts else 0
         self._side_by_side = machine.worker_count(params["workers"])
-        self._progress = params["progress"]
+        self._progress, self._wordpiece = params["progress"], None
+        if WordPieceMeans.can_replace(inner := self.tokenizer.inner):
+            self._wordpiece = WordPieceMeans(inner, self.table, params["skip_unknown"])
 
     def size(self, pooling: str | None) -> int:
         checks.choice("a static model's pooling", pooling or "mean", ["mean"])
         return self.table.shape[1]
 
-    def vectors(
-        self, rows: Rows, pooling: str | None, normalize: bool | None, advance: Advance
-    ) -> Floats:
-        means = bags(rows, len(self.table), self._skipped) @ self.table
-        advance(len(rows))
-        wanted = self._normalize if normalize is None else normalize
-        return cosine.divide_by_norms(means, cosine.row_norms(means)) if wanted else means
+    def _block(
+        self, texts: list[str], pooling: str | None, normalize: bool | None, advance: Advance
+    ) -> tuple[Floats, list[int]]:
+        if self._wordpiece and not self.cuts:
+            shortened: list[int] = []
+            prompted = [self.prompt + text for text in texts] if self.prompt else texts
+            means, places = self._wordpiece.means(prompted)
+            if places:
+                means[places] = self._means(self._whole([texts[place] for place in places]))
+        else:
+            rows, shortened = self._rows(texts)
+            means = self._means(rows)
+        if self._normalize if normalize is None else normalize:
+            cosine.divide_by_norms(means, cosine.row_norms(means))
+        advance(len(texts))
+        return means, shortened
+
+    def _means(self, rows: Rows) -> Floats:
+        return bags(rows, len(self.table), self._skipped) @ self.table
 
 
 def _checked_table(vectors: ArrayLike, tokens: int) -> Floats:
@@ -224,7 +239,7 @@ def _checked_table(vectors: ArrayLike, tokens: int) -> Floats:
             f"{table.shape}",
             "give one row of numbers for each token",
         )
-    table = np.ascontiguousarray(table[:tokens], np.float32)
+    table = np.require(table[:tokens], np.float32, ["C", "ALIGNED"])
     if not np.isfinite(table).all():
         raise BadValue("some of the vectors are NaN or infinite", "download or save them again")
     return table
