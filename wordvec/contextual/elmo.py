@@ -6,8 +6,10 @@ from typing import Unpack, overload
 import numpy as np
 
 from wordvec.base import machine
+from wordvec.base.docstrings import parameters_from
 from wordvec.base.progress import progress_bar
 from wordvec.contextual import elmo_files, elmo_graph
+from wordvec.contextual.encoder import Encoder
 from wordvec.contextual.graph import Floats, Graph
 from wordvec.contextual.layers import Layer, LayerChoice, LayerOptions
 from wordvec.contextual.text import Sentence, sorted_batches, split_sentences
@@ -19,6 +21,7 @@ BATCH_WORDS = 2048  # of one run of a graph; a longer sentence takes several, ca
 Spelling = tuple[int, ...]
 
 
+@parameters_from(Encoder)
 class Elmo:
     """A model from its published options.json and weights.hdf5.
 
@@ -29,10 +32,6 @@ class Elmo:
     stateful : bool, default False
         By default equal input gives equal output. If true, as in the original programs, the k-th
         sentence of a call starts from the LSTM state that the last k-th sentence left.
-    workers : int, optional
-        Threads; by default all usable cores.
-    progress : bool, default False
-        Show progress bars.
     """
 
     def __init__(
@@ -81,6 +80,7 @@ class Elmo:
     def word_vectors(
         self, sentences: Iterable[Sentence], **options: Unpack[LayerOptions]
     ) -> list[Floats]: ...
+    @parameters_from(Encoder.word_vectors)
     def word_vectors(
         self,
         sentences: str | Iterable[Sentence],
@@ -93,15 +93,8 @@ class Elmo:
 
         Parameters
         ----------
-        sentences : str or iterable
-            Each is a list of words, or a string to split at whitespace. A lone string gives its
-            one array, not a list.
         layer : int or "all", optional
             Counts from the embeddings, 0. By default "all".
-        mix : list of float, optional
-            One number a layer, for gamma * sum(softmax(mix) * layers). Zeros give their mean.
-        gamma : float, default 1.0
-            A factor on the result.
         """
         choice = LayerChoice(self.layers, layer, "all", mix, gamma)
         split = split_sentences(sentences, self.vector_size * len(choice.needed))

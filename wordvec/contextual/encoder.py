@@ -7,6 +7,7 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from wordvec.base import checks, cosine, machine
+from wordvec.base.docstrings import parameters_from
 from wordvec.base.progress import progress_bar
 from wordvec.contextual import exporting, heads
 from wordvec.contextual.base import TextEncoder
@@ -185,6 +186,7 @@ class Encoder(TextEncoder):
             )
         return results[0] if isinstance(sentences, str) else [results[n] for n in range(len(split))]
 
+    @parameters_from(word_vectors)
     def to_static(
         self,
         words: Iterable[str],
@@ -202,12 +204,6 @@ class Encoder(TextEncoder):
             The keys of the result.
         layer : int, optional
             Counts from the embeddings, 0. By default the last.
-        mix : list of float, optional
-            One number a layer, for gamma * sum(softmax(mix) * layers). Zeros give their mean.
-        gamma : float, default 1.0
-            A factor on the result.
-        subwords : {"mean", "max", "first", "last"}, default "mean"
-            How a word's tokens are pooled.
         """
         if layer is not None:
             checks.integer("layer", layer, -(2**31))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wordvec.base import checks, machine
+from wordvec.base.docstrings import parameters_from
 from wordvec.contextual import exporting, folder
 from wordvec.contextual.beam import BeamSearch, ScoredTokens
 from wordvec.contextual.decoding import Decoding
+from wordvec.contextual.encoder import Encoder
 from wordvec.contextual.graph import Graph
 from wordvec.contextual.text import Tokenizer, checked
 from wordvec.errors import BadValue
@@ -38,21 +40,9 @@ class Hypothesis:
     finished: bool
 
 
+@parameters_from(Encoder)
 class Generator:
-    """An encoder-decoder (T5) or decoder-only (GPT-2) model.
-
-    Parameters
-    ----------
-    model : str or Path
-        A name on the Hugging Face hub, a folder of transformers' or one from `export`. The
-        first two are exported on first use, and kept in a cache.
-    revision : str, optional
-        A branch, tag or commit on the hub; by default "main".
-    workers : int, optional
-        Threads; by default all usable cores.
-    progress : bool, default False
-        Show progress bars.
-    """
+    """An encoder-decoder (T5) or decoder-only (GPT-2) model."""
 
     def __init__(
         self,
