@@ -16,19 +16,26 @@ from wordvec.evaluate.intervals import Interval
 from wordvec.evaluate.lexicon import RESTRICT_VOCAB
 from wordvec.evaluate.pairs import PairReport, evaluate_pairs
 from wordvec.evaluate.reports import bounds, figure
+from wordvec.evaluate.search import MEASURES, evaluate_search
 from wordvec.io.paths import given_path
 
 Row = list[str]
 
+_FOR_SEARCH = "queries", "judgements", "k"
+_FOR_BOTH = "files", "set_encoding", "progress", "as_json"
+
 
 @click.command("evaluate")
-@click.argument("files", metavar="VECTORS...", nargs=-1, required=True)
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option(
     "--analogies", metavar="SET", multiple=True, help="A file, or questions-words. Repeatable."
 )
 @click.option(
     "--pairs", metavar="SET", multiple=True, help="A file, wordsim353 or simlex999. Repeatable."
 )
+@click.option("--queries", metavar="SET", help="For an index: a table of ids and texts, or topics.")
+@click.option("--judgements", "--qrels", metavar="SET", help="TREC's qrels, or BEIR's TSV.")
+@click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="Hits to score.")
 @querying.method
 @click.option(
     "--restrict-vocab",
@@ -63,6 +70,9 @@ def command(
     files: tuple[str, ...],
     analogies: Sequence[str],
     pairs: Sequence[str],
+    queries: str | None,
+    judgements: str | None,
+    k: int,
     method: str,
     restrict_vocab: int,
     case_insensitive: bool,
@@ -75,7 +85,7 @@ def command(
     as_json: bool,
     **loading: Any,
 ) -> None:
-    """Score vectors on analogies and word pairs.
+    """Score vectors on analogies and word pairs, or an index on relevance judgements.
 
     Several files are shown side by side. Without --analogies or --pairs, the three public sets
     are used; each is downloaded once.
@@ -86,10 +96,19 @@ def command(
       wordvec evaluate cbow.bin glove.txt --restrict-vocab 30000
       wordvec evaluate model.wordvec --analogies questions.txt --method 3cosmul
       wordvec evaluate model.wordvec --pairs simlex999 --pairs ratings.csv --json
+      wordvec evaluate index.wordvec --queries queries.jsonl --judgements qrels/test.tsv
     """
     for file in files:  # before any download, or the scoring of an earlier file
         with file_errors("read", file):
             Path(given_path(file)).stat()
+    if typed := {name for name in _FOR_SEARCH if options.was_typed(name)}:
+        if not typed >= {"queries", "judgements"}:
+            raise click.UsageError("scoring an index needs --queries and --judgements")
+        for option in click.get_current_context().command.params:
+            if option.name not in _FOR_SEARCH + _FOR_BOTH and options.was_typed(str(option.name)):
+                raise click.UsageError(f"{option.opts[0]} is for vectors, not for an index")
+        _score_indexes(files, queries, judgements, k, set_encoding, as_json)
+        return
     if not analogies and not pairs:
         analogies, pairs = datasets.names("analogies"), datasets.names("pairs")
     if delimiter == r"\t":
@@ -137,6 +156,25 @@ def command(
         f"Cut-off: {f'the first {cutoff:,} words' if cutoff else 'none'}. "
         f"Letter case: {'ignored' if case_insensitive else 'must match'}."
     )
+
+
+def _score_indexes(
+    files: Sequence[str], queries: Any, judgements: Any, k: int, encoding: str, as_json: bool
+) -> None:
+    from wordvec.documents.index.index import DocumentIndex
+    from wordvec.evaluate.judgements import read_judgements, read_queries
+
+    sets = read_queries(queries, encoding), read_judgements(judgements, encoding)
+    reports = {file: evaluate_search(DocumentIndex.load(file), *sets, k) for file in files}
+    if as_json:
+        querying.print_json([{"index": file, **asdict(one)} for file, one in reports.items()])
+        return
+    rows = [["", *reports]]
+    for name, measure in MEASURES.items():
+        rows.append([f"{measure}@{k}", *(f"{getattr(r, name):.4f}" for r in reports.values())])
+    rows.append(["Covered", *(f"{r.covered}/{r.relevant}" for r in reports.values())])
+    click.echo(f"{text_table(rows)}\n\nMeans over {len(sets[1]):,} judged queries.")
+    click.echo("Covered: the relevant documents that the index has.")
 
 
 def _analogy_rows(name: str, reports: Sequence[AnalogyReport]) -> Iterator[Row]:

@@ -13,6 +13,7 @@ from wordvec.evaluate.measures.change import ChangeReport, semantic_change
 from wordvec.evaluate.measures.resampling import BootstrapReport, Estimate, bootstrap
 from wordvec.evaluate.measures.usage import ALaCarte, UsageReport, a_la_carte
 from wordvec.evaluate.pairs import PairReport, evaluate_pairs
+from wordvec.evaluate.search import SearchReport, SearchScore, evaluate_search
 from wordvec.evaluate.sessions import NextItemReport, NextItemScore, evaluate_next_item
 
 __all__ = [
@@ -28,6 +29,8 @@ __all__ = [
     "NextItemScore",
     "NodeReport",
     "PairReport",
+    "SearchReport",
+    "SearchScore",
     "UsageReport",
     "WeatReport",
     "a_la_carte",
@@ -37,6 +40,7 @@ __all__ = [
     "evaluate_next_item",
     "evaluate_node_classification",
     "evaluate_pairs",
+    "evaluate_search",
     "semantic_axis",
     "semantic_change",
     "weat",
