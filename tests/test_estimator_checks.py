@@ -21,8 +21,9 @@ SMALL = {"vector_size": 8, "min_count": 1, "workers": 1}
 
 
 def sentences(rows):
-    if not hasattr(rows, "shape") or np.asarray(rows).dtype.kind not in "fi":
+    if not hasattr(rows, "__array__") or np.asarray(rows).dtype.kind not in "fi":
         return rows
+    rows = np.asarray(rows)
     return [" ".join(f"{'abc'[at % 3]}{int(x) % 5}" for at, x in enumerate(row)) for row in rows]
 
 
@@ -71,7 +72,9 @@ ON_ROWS = [
 ]  # fmt: skip
 FOR_CLASSIFIERS = [
     "classifiers_classes", "classifiers_one_label", "classifiers_regression_target",
-    "requires_y_none", "supervised_y_no_nan",
+    "requires_y_none", "supervised_y_no_nan", "sample_weights_list", "sample_weights_pandas_series",
+    "sample_weights_not_an_array", "sample_weights_shape", "sample_weights_not_overwritten",
+    "all_zero_sample_weights_error", "classifiers_one_label_sample_weights",
 ]  # fmt: skip
 CHECKS_AT_ONCE = "do_not_raise_errors_in_init_or_set_params"
 NOT_APPLICABLE = {

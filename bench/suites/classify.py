@@ -1,7 +1,7 @@
 """fastText's classifier and files, against the original.
 
-The labelled text is the Brown corpus's genres, from the folder that NLTK_DATA names. The language
-identifier is the file that LID_176 names.
+The labelled texts are the Brown corpus's genres and Reuters-21578, from the folder that NLTK_DATA
+names. The language identifier is the file that LID_176 names.
 """
 
 import os
@@ -10,13 +10,16 @@ import struct
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from bench import Case, Contender, Context, Step, Trial, program
+from bench import Case, Contender, Context, Step, Trial, function, program
 from wordvec.errors import MissingFile
 
 OURS = [sys.executable, "-m", "wordvec.cli.classic.fasttext"]
+# Chosen by cross-validation within Reuters' training part.
+REUTERS: dict[str, Any] = {"epochs": 50}
 
 
 def _named_by(variable: str, what: str) -> Path:
@@ -80,6 +83,62 @@ def bigrams(context: Context) -> Case:
     )
 
 
+def reuters_part(part: str) -> tuple[list[str], list[list[str]]]:
+    """The texts and topics of "training" or "test": the ModApte split, with its 90 topics."""
+    folder = _named_by("NLTK_DATA", "nltk_data") / "corpora/reuters"
+    lines = (folder / "cats.txt").read_text("utf-8").splitlines()
+    rows = [line.split() for line in lines if line.startswith(part)]
+    return [(folder / row[0]).read_text("latin-1") for row in rows], [row[1:] for row in rows]
+
+
+def reuters(context: Context) -> Case:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.metrics import f1_score
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import MultiLabelBinarizer
+    from sklearn.svm import LinearSVC
+
+    from wordvec import TextClassifier
+
+    (texts, topics), (test, test_topics) = reuters_part("training"), reuters_part("test")
+    binarizer = MultiLabelBinarizer().fit(topics)
+    y, truth = binarizer.transform(topics), binarizer.transform(test_topics)
+
+    def score(model: Any) -> dict[str, float]:
+        found = model.predict(test)
+        return {
+            f"{mean.capitalize()}-F1": f1_score(truth, found, average=mean, zero_division=0)
+            for mean in ("macro", "micro")
+        }
+
+    def ours(name: str, **params: Any) -> Contender:
+        params |= {"workers": context.workers} | ({"epochs": 2} if context.quick else {})
+        return function(
+            name, lambda trial: TextClassifier(**params, seed=trial.seed).fit(texts, y), score=score
+        )
+
+    def svm(name: str, **params: Any) -> Contender:
+        def fit(trial: Trial) -> Any:
+            each = OneVsRestClassifier(LinearSVC(**params, random_state=trial.seed))
+            return make_pipeline(TfidfVectorizer(), each).fit(texts, y)
+
+        return function(name, fit, score=score, peer=True)
+
+    contenders = [
+        ours("wordvec, weights and thresholds", **REUTERS),
+        ours("wordvec, defaults"),
+        svm("TF-IDF and LinearSVC"),
+    ]
+    if not context.quick:
+        contenders.append(svm("TF-IDF and LinearSVC, balanced", class_weight="balanced"))
+    settings = (
+        f"{len(texts):,} texts to train on and {len(test):,} to test; the first row has "
+        + ", ".join(f"{name}={value!r}" for name, value in REUTERS.items())
+    )
+    return Case("Tagging Reuters-21578 with 90 topics", contenders, settings=settings)
+
+
 def _predict(context: Context, title: str, pinning: Sequence[object]) -> Case:
     model, text = _named_by("LID_176", "lid.176.ftz"), context.head(30_000_000)
 
@@ -126,6 +185,7 @@ def open_model(context: Context) -> Case:
 
 CASES = {
     "bigrams": bigrams,
+    "reuters": reuters,
     "predict": predict,
     "predict-one-core": predict_on_one_core,
     "open-model": open_model,

@@ -111,12 +111,17 @@ static void learn_line(worker *w, const wv_labelled *text, uint32_t line, featur
     bag_sum(w, &bag, share);
     if (text->clips)
         w->alpha *= fminf(1, MOST_HIDDEN / squared_norm(w->hidden, w->width));
+    const float weight = text->weights ? text->weights[line] : 1;
+    const double before = weight == 1 ? 0 : loss_total(&w->loss) + w->softmax_loss;
+    w->alpha *= weight;
     if (text->one_vs_all) {
         learn_one_vs_all(w, labels, count);
     } else {
         target[0] = labels[wv_random_below(&w->radius_draws, (uint64_t)count)];
         learn(w, &(example){&w->hidden, &w->error, 1, target});
     }
+    if (weight != 1)
+        w->softmax_loss += (weight - 1.0) * (loss_total(&w->loss) + w->softmax_loss - before);
     if (text->clips) {
         float gradient = squared_norm(w->error, w->width) / (alpha * w->alpha);
         if (gradient > MOST_GRADIENT)

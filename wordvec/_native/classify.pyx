@@ -79,6 +79,7 @@ cdef extern from "classify/examples.h":
         wv_hashing hashing
         int32_t word_ngrams
         bint one_vs_all, clips
+        const float *weights
     wv_sgd_work *wv_classify_work[]
 
 
@@ -190,5 +191,6 @@ def train(plan, text):
         len(text.hashes) - 1, <int64_t *>address(text.row_starts), <int32_t *>address(text.rows),
         <uint32_t *>address(text.hashes), <uint8_t *>address(text.is_label),
         hashing_of(text.layout), text.word_ngrams, text.one_vs_all, text.clips,
+        <float *>address(text.weights),
     )
     return run_plan(plan, wv_classify_work[<int>plan.family], &own)

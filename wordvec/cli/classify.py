@@ -44,6 +44,15 @@ def _label_options(command: Any) -> Any:
     )(command)
 
 
+def _class_weight(_context: object, _option: object, given: tuple[str, ...]) -> Any:
+    if not given or given == ("balanced",):
+        return next(iter(given), None)
+    pairs = [one.rpartition("=") for one in given]
+    if not all(label for label, _, _ in pairs):
+        raise click.BadParameter("give LABEL=WEIGHT for some labels, or 'balanced' alone")
+    return {label: click.FLOAT(weight) for label, _, weight in pairs}
+
+
 @click.group("classify")
 def command() -> None:
     """Train a text classifier, predict with it, and test it.
@@ -64,6 +73,18 @@ def command() -> None:
 @options.output("The model: NAME.wordvec, or fastText's NAME.bin or quantised NAME.ftz.")
 @setting_options({"classify": ClassifierSettings})
 @click.option("--pretrained", metavar="FILE", help="Word vectors to start from.")
+@click.option(
+    "--class-weight",
+    metavar="LABEL=WEIGHT|balanced",
+    multiple=True,
+    callback=_class_weight,
+    help="How much a label's texts count; repeat it for several.  [default: 1]",
+)
+@click.option(
+    "--thresholds",
+    type=click.Choice(["tuned"]),
+    help="Tune a threshold for each label, on --held-out or else on a tenth of the texts.",
+)
 @click.option("--held-out", type=Path, help="Labelled texts whose loss is watched.")
 @click.option("--n-iter-no-change", type=int, help="Stop after so many epochs of no lower loss.")
 @click.option("--cutoff", type=click.IntRange(0), help="Quantise, keeping N rows; 0 keeps all.")
@@ -83,7 +104,13 @@ def command() -> None:
 def train(
     sources: tuple[Path, ...], output: str, held_out: Path | None, cutoff: int | None, **given: Any
 ) -> None:
-    """Train a classifier on labelled texts."""
+    """Train a classifier on labelled texts.
+
+    \b
+    Examples:
+      wordvec classify train train.txt --word-ngrams 2 -o model.wordvec
+      wordvec classify train news.csv --label-column topics --thresholds tuned -o news.wordvec
+    """
     from wordvec.models.classifier.estimator import TextClassifier, is_fasttext_name
     from wordvec.models.classifier.trained import check_fits_fasttext
 
@@ -92,7 +119,8 @@ def train(
         check_native_ending(output, "end it in .bin or .ftz for fastText's format")
     else:
         given["tokens"] = given["tokens"] or "whitespace"
-        check_fits_fasttext(given["tokens"], phrases=given["phrases"], stemmer=given["stemmer"])
+        lost = {name: given[name] for name in ("phrases", "stemmer", "thresholds")}
+        check_fits_fasttext(given["tokens"], **lost)
     model = TextClassifier(**{name: value for name, value in given.items() if value is not None})
     model.fit(list(sources), held_out=held_out)
     if cutoff is not None or output.lower().endswith(".ftz"):
@@ -142,9 +170,21 @@ def predict(
     as_json: bool,
     **reading: Any,
 ) -> None:
-    """Print a line for each text: its labels and their probabilities, between tabs."""
+    """Print a line for each text: its labels and their probabilities, between tabs.
+
+    A model with tuned thresholds gives the labels that those choose, unless -n or --threshold is
+    given.
+
+    \b
+    Examples:
+      wordvec classify predict model.wordvec lines.txt -n 3
+    """
     classifier, texts = _load(model, sources, **reading)
-    found = classifier.predict_top(texts, topn, threshold)
+    is_asked = options.was_typed("topn") or options.was_typed("threshold")
+    if is_asked or classifier.thresholds_ is None:
+        found = classifier.predict_top(texts, topn, threshold)
+    else:
+        found = classifier.predict_top(texts, -1, None)
     if as_json:
         rows = [[{"label": label, "probability": p} for label, p in top] for top in found]
         return querying.print_json(rows)
@@ -162,7 +202,12 @@ def predict(
 @options.workers
 @options.as_json
 def test(model: str, sources: tuple[Path, ...], as_json: bool, **reading: Any) -> None:
-    """Print precision and recall by label."""
+    """Print precision and recall by label.
+
+    \b
+    Examples:
+      wordvec classify test model.wordvec test.txt
+    """
     classifier, texts = _load(model, sources, **reading)
     report = classifier.evaluate(texts)
     if as_json:
@@ -175,4 +220,5 @@ def test(model: str, sources: tuple[Path, ...], as_json: bool, **reading: Any) -
         scores = (own[score] for score in ("precision", "recall", "f1"))
         cells = ["-" if math.isnan(score) else f"{score:.3f}" for score in scores]
         click.echo(f"{name:{width}}" + "".join(f"{c:>11}" for c in [*cells, f"{own['support']:,}"]))
-    return click.echo(f"\naccuracy {report['accuracy']:.3f} on {report['texts']:,} texts")
+    click.echo(f"\nmacro-F1 {report['macro_f1']:.3f}")
+    return click.echo(f"accuracy {report['accuracy']:.3f} on {report['texts']:,} texts")

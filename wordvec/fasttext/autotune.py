@@ -40,8 +40,10 @@ class _DoesNotFit(BadValue):
 
 
 def _metric(args: Args) -> Callable[[Meter, list[bytes]], float]:
+    if re.fullmatch("(?i)macro-?f1", args.autotuneMetric):
+        return lambda meter, _: meter.macro_f1()
     if not (found := _METRIC.fullmatch(args.autotuneMetric)):
-        cure = "give f1, precisionAtRecall:PERCENT or recallAtPrecision:PERCENT, and any :LABEL"
+        cure = "give macroF1; or f1, precisionAtRecall:N or recallAtPrecision:N, and any :LABEL"
         raise BadValue(f"unknown metric {args.autotuneMetric!r}", cure)
     kind, percent, name = found.groups()
 

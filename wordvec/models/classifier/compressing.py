@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,17 +67,11 @@ def quantized(
         if retrain:
             retrain(model)
     file, inputs = model.file(), model.inputs
-    matrix = floats_of(inputs.matrix)
-    codes = quantize(matrix, part_size, code_norms=code_norms, seed=seed, workers=workers)
-    if inputs.buckets_first:
-        codes = codes.rolled(inputs.words)
-    matrix = np.array(floats_of(file.outputs))
-    file = replace(file, inputs=Embeddings(inputs.hashing, codes), outputs=Rows(matrix))
-    if outputs:
-        codes = quantize(
-            matrix, OUTPUT_PART_SIZE, code_norms=code_norms, seed=seed, workers=workers
-        )
-        file = replace(file, outputs=codes)
+    coded = partial(quantize, code_norms=code_norms, seed=seed, workers=workers)
+    codes, labels = coded(floats_of(inputs.matrix), part_size), np.array(floats_of(file.outputs))
+    codes = codes.rolled(inputs.words) if inputs.buckets_first else codes
+    own = coded(labels, OUTPUT_PART_SIZE) if outputs else Rows(labels)
+    file = replace(file, inputs=Embeddings(inputs.hashing, codes), outputs=own)
     return Classifier(file, model.prefix)
 
 

@@ -1,7 +1,7 @@
 """TextClassifier."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self, TypeVar
@@ -18,16 +18,16 @@ from wordvec.io.container import Info
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import Entries, State, Storable
 from wordvec.io.streams import plain_name
-from wordvec.models.classifier import compressing, growing
+from wordvec.models.classifier import compressing, weights
 from wordvec.models.classifier.classes import Classes, Label
-from wordvec.models.classifier.job import ClassifierJob
 from wordvec.models.classifier.labels import LabelReader, Targets
-from wordvec.models.classifier.meter import Counts, Meter
-from wordvec.models.classifier.model import PREFIX, Classifier
-from wordvec.models.classifier.reading import ExampleReader, LabelledText
+from wordvec.models.classifier.meter import Meter
+from wordvec.models.classifier.model import Classifier
+from wordvec.models.classifier.reading import ExampleReader
 from wordvec.models.classifier.settings import ClassifierSettings
 from wordvec.models.classifier.texts import Texts
 from wordvec.models.classifier.trained import TrainedClassifier
+from wordvec.models.classifier.trainer import Trainer
 from wordvec.text.estimator import TextEstimator
 from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
@@ -37,7 +37,6 @@ from wordvec.text.tokens import restored_name, stored_name
 from wordvec.training.driver import Outcome
 from wordvec.training.history import Epoch
 from wordvec.training.options import RunOptions
-from wordvec.training.pretrained import open_pretrained
 from wordvec.vectors.keyed import KeyedVectors
 from wordvec.vectors.subwords import binary
 
@@ -76,13 +75,19 @@ class TextClassifier(TextEstimator, Storable):
         Rows that the n-grams are hashed into, if there are any.
     pretrained : KeyedVectors or path, optional
         Word vectors of `vector_size` to start from. All their words are kept.
+    class_weight : dict or "balanced", optional
+        How much the texts of each label count; 1 for labels that a dict leaves out. With
+        "balanced", all labels weigh the same in total. A text with several has their mean.
+    thresholds : {None, "tuned"}, default None
+        With "tuned", `fit` does `tune_thresholds` on the held-out texts. If it has held them out
+        only for that, it then trains again on all.
     n_iter_no_change : int, optional
         Stop after so many epochs in which the held-out loss fell by less than `tol`, and keep
         the weights of the best epoch.
     tol : float, default 1e-4
         The least fall in loss that counts.
     validation_fraction : float, default 0.1
-        The share of the texts that is held out for that, unless `fit` is given `held_out`.
+        The share of the texts that is held out for those two, unless `fit` is given `held_out`.
     label_column : str, int or list of them, optional
         The column of a table that holds the labels. Several columns each hold 0 and 1 for the
         class of their name, or else one of a text's labels.
@@ -128,6 +133,8 @@ class TextClassifier(TextEstimator, Storable):
     max_n: int = _DEFAULTS.max_n
     bucket: int = _DEFAULTS.bucket
     pretrained: KeyedVectors | StrPath | None = None
+    class_weight: weights.ClassWeight = None
+    thresholds: str | None = None
     n_iter_no_change: int | None = None
     tol: float = RunOptions.tol
     validation_fraction: float = 0.1
@@ -152,13 +159,14 @@ class TextClassifier(TextEstimator, Storable):
         return tags
 
     def get_metadata_routing(self) -> Any:
-        """For scikit-learn: `fit` and `score` take `held_out` and `sample_weight` where given."""
+        """For scikit-learn: methods take `held_out`, `classes` and `sample_weight` if given."""
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=type(self).__name__)
         request.fit.add_request(param="held_out", alias=True)
         request.partial_fit.add_request(param="classes", alias=True)
-        request.score.add_request(param="sample_weight", alias=True)
+        for method in (request.fit, request.partial_fit, request.score):
+            method.add_request(param="sample_weight", alias=True)
         return request
 
     @property
@@ -185,11 +193,17 @@ class TextClassifier(TextEstimator, Storable):
         return trained.lock.read(lambda: trained.history)
 
     @property
+    def thresholds_(self) -> NDArray[np.float64] | None:
+        """The threshold of each of `classes_`, or None if they have not been tuned."""
+        trained = self._trained
+        return trained.lock.read(trained.thresholds_by_class) if trained.thresholds else None
+
+    @property
     def seed_(self) -> int:
         """The seed that the model was first trained with."""
         return self._trained.seed
 
-    def _settings(self, trained: TrainedClassifier | None, **changes: Any) -> ClassifierSettings:
+    def _trainer(self, trained: TrainedClassifier | None, **changes: Any) -> Trainer:
         given = {name: getattr(self, name) for name in ClassifierSettings.rules()}
         if self.seed is None:
             given["seed"] = trained.seed if trained else secrets.randbits(32)
@@ -197,7 +211,9 @@ class TextClassifier(TextEstimator, Storable):
         if not trained and settings.min_n > settings.max_n:
             problem = f"min_n={self.min_n} is above max_n={self.max_n}, which leaves no n-gram"
             raise BadValue(problem, "raise max_n")
-        return settings
+        patience = None if trained else self.n_iter_no_change
+        run = RunOptions(progress=self.progress, n_iter_no_change=patience, tol=self.tol).checked()
+        return Trainer(settings, run, self.class_weight, self.pretrained)
 
     def _reader(self, trained: TrainedClassifier | None, y: Targets = None) -> ExampleReader:
         """Words are made as in the fit, but each file may have its own encoding and columns."""
@@ -207,8 +223,8 @@ class TextClassifier(TextEstimator, Storable):
         labels = LabelReader(trained.classes if trained else Classes(), self.label_separator, case)
         is_marked = y is None and self.label_column is None
         if trained:
-            tokens, phrases = trained.options.tokens, trained.options.phrases
-            stop_words, stemmer = trained.stop_words, trained.stemmer
+            own, stop_words, stemmer = trained.words
+            tokens, phrases = own.tokens, own.phrases
         else:
             tokens, phrases = self.tokens or ("whitespace" if is_marked else "words"), self.phrases
             rule = Rule.checked(tokens, (1, 1), self.stop_words, stemmer=self.stemmer)
@@ -219,27 +235,22 @@ class TextClassifier(TextEstimator, Storable):
             options, stop_words, stemmer, labels, self.label_column, workers, chooses
         )
 
-    def _start(
-        self, reader: ExampleReader, given: LabelledText, settings: ClassifierSettings
-    ) -> TrainedClassifier:
-        if not given.examples.text.total_words:
-            raise BadValue("the texts hold no word", "check the source, column and tokens")
-        classes = given.classes
-        loss = settings.loss or ("softmax" if classes.form == "single" else "ova")
-        if loss != "ns":
+    def _warn_of_unused_settings(self) -> None:
+        if self.loss != "ns":
             self._warn_of_unused("loss='ns'", "negative")
         if self.n_iter_no_change is None:
-            self._warn_of_unused("n_iter_no_change", "tol", "validation_fraction")
-        pretrained = open_pretrained(self.pretrained, settings.vector_size)
-        model = growing.new_classifier(
-            given.examples, replace(settings, loss=loss), PREFIX, pretrained
-        )
-        if classes.form == "lists" and loss != "ova":
-            classes = replace(classes, form="single")
-        words = given.options, reader.stop_words, reader.stemmer
-        return TrainedClassifier(model, classes, *words, settings.seed, given.is_marked)
+            self._warn_of_unused("n_iter_no_change", "tol")
+            if self.thresholds is None:
+                self._warn_of_unused("n_iter_no_change or thresholds", "validation_fraction")
 
-    def fit(self, source: Source, y: Targets = None, *, held_out: Source = None) -> Self:
+    def fit(
+        self,
+        source: Source,
+        y: Targets = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        held_out: Source = None,
+    ) -> Self:
         """Train afresh.
 
         Parameters
@@ -250,28 +261,39 @@ class TextClassifier(TextEstimator, Storable):
             For each text a label or a list of labels; or a matrix or a data frame of 0 and 1 with a
             column for each label. Without it, the labels are in `label_column`, or else stand in
             the text, as in ``__label__good a fine film``.
+        sample_weight : array-like, optional
+            How much each text counts beside the others. One of weight 0 is left out.
         held_out : optional
             A tuple (texts, labels), or a source that holds its labels, whose loss is recorded.
         """
-        settings, reader = self._settings(None), self._reader(None, y)
-        patience = self.n_iter_no_change
-        run = RunOptions(progress=self.progress, n_iter_no_change=patience, tol=self.tol).checked()
+        trainer, reader = self._trainer(None), self._reader(None, y)
         share = checks.number("validation_fraction", self.validation_fraction, 0, 1)
-        given, watched = reader.for_training(source, y, settings), None
-        examples, trained = given.examples, self._start(reader, given, settings)
+        tunes = checks.choice("thresholds", self.thresholds, (None, "tuned"))
+        self._warn_of_unused_settings()
+        given = reader.for_training(source, y, trainer.settings, sample_weight)
+        examples, watched, tuned = given.examples, None, {}
+        if held_out is None and self.n_iter_no_change is not None:
+            is_held = examples.held_out(share, trainer.settings.seed)
+            examples, watched = examples.only(~is_held), examples.only(is_held)
+        elif held_out is None and tunes:
+            tuned = trainer.thresholds(given, share)
+        trained = trainer.untrained(given)
         if held_out is not None:
             is_pair = isinstance(held_out, tuple) and len(held_out) == 2
             pair = held_out if is_pair else (held_out, None)
             watched = self._reader(trained).for_testing(*pair).examples
-        elif patience is not None:
-            examples, watched = examples.split(share, settings.seed)
-        ClassifierJob(trained.model, examples, settings, watched).run(Outcome(trained.history), run)
+        trainer.train(trained, examples, watched)
+        trained.thresholds = trained.tuned(watched, reader.workers) if tunes and watched else tuned
         with self._changing:
             self._fit = trained
         return self
 
     def partial_fit(
-        self, source: Source, y: Targets = None, classes: Iterable[Label] | None = None
+        self,
+        source: Source,
+        y: Targets = None,
+        classes: Iterable[Label] | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Train one epoch at the constant rate `alpha`, adding any new words and labels.
 
@@ -284,20 +306,41 @@ class TextClassifier(TextEstimator, Storable):
             As for `fit`.
         classes : list, optional
             Labels that will come later. Only the loss "hs" needs them, in the first call.
+        sample_weight : array-like, optional
+            How much each text counts, up to 1,000. Unlike in `fit`, a weight of 2 is two steps
+            whatever the other weights are.
         """
-        if self.n_iter_no_change is not None and self._fit is None:
-            raise BadValue("partial_fit cannot stop early", "call fit, or unset n_iter_no_change")
-        run = RunOptions(progress=self.progress)
+        for name in ("n_iter_no_change", "thresholds"):
+            if getattr(self, name) is not None and self._fit is None:
+                raise BadValue(f"partial_fit holds no texts out for {name}", "unset it, or use fit")
+        if isinstance(self.class_weight, str):
+            problem = f"partial_fit sees too few texts for class_weight={self.class_weight!r}"
+            raise BadValue(problem, "give a dict of the labels' weights")
         with self._changing:
-            settings, reader = self._settings(self._fit, epochs=1), self._reader(self._fit, y)
-            given = reader.for_training(source, y, settings, classes)
-            if (trained := self._fit) is None:
-                trained = self._start(reader, given, settings)
-                job = ClassifierJob(trained.model, given.examples, settings, decays=False)
-                job.run(Outcome(trained.history), run)
-                self._fit = trained
+            trainer, reader = self._trainer(self._fit, epochs=1), self._reader(self._fit, y)
+            given = reader.for_training(source, y, trainer.settings, sample_weight, classes)
+            if trained := self._fit:
+                trained.lock.write(partial(trainer.update, trained, given))
             else:
-                trained.lock.write(partial(trained.update, given, settings, run))
+                self._warn_of_unused_settings()
+                self._fit = trainer.train(trainer.untrained(given), given.examples, decays=False)
+        return self
+
+    def tune_thresholds(self, source: Source, y: Targets = None) -> Self:
+        """Give each label the threshold with the best F1 on texts that were not trained on.
+
+        `predict`, `score` and `evaluate` then use `thresholds_`, until the next `fit`. A label that
+        few of the texts have stays near the threshold that is best for all.
+
+        Parameters
+        ----------
+        source, y
+            As for `fit`.
+        """
+        with self._changing:
+            reader = self._reader(trained := self._trained)
+            tuned = trained.tuned(reader.for_testing(source, y).examples, reader.workers)
+            trained.lock.write(partial(setattr, trained, "thresholds", tuned))
         return self
 
     def _predicted(self, source: Source, method: Callable[..., T], *arguments: object) -> T:
@@ -311,7 +354,8 @@ class TextClassifier(TextEstimator, Storable):
     def predict(self, source: Source) -> Any:
         """The best label for each text of `source`, in an array.
 
-        If it was fitted on several labels a text, all whose probability is 0.5 or more: as lists,
+        With `thresholds_`, that whose probability is the highest multiple of its threshold. If it
+        was fitted on several labels a text, all that reach their threshold, or else 0.5: as lists,
         or as a matrix if `y` was one.
         """
         return self._predicted(source, TrainedClassifier.predict)
@@ -324,7 +368,7 @@ class TextClassifier(TextEstimator, Storable):
         return self._predicted(source, TrainedClassifier.probabilities)
 
     def predict_top(
-        self, source: Source, k: int = 1, threshold: float = 0.0
+        self, source: Source, k: int = 1, threshold: float | None = 0.0
     ) -> list[list[tuple[Label, float]]]:
         """For each text, (label, probability) from the most probable down.
 
@@ -334,8 +378,9 @@ class TextClassifier(TextEstimator, Storable):
             The texts.
         k : int, default 1
             The most labels to give; -1 for all.
-        threshold : float, default 0.0
-            The least probability. With "ova" and "ns", each label has its own, from 0 to 1.
+        threshold : float or None, default 0.0
+            The least probability. With "ova" and "ns", each label has its own, from 0 to 1. None
+            gives only the labels that `predict` does.
         """
         return self._predicted(source, TrainedClassifier.top, k, threshold)
 
@@ -350,15 +395,17 @@ class TextClassifier(TextEstimator, Storable):
         Returns
         -------
         dict
-            "texts" and "accuracy"; "precision", "recall", "f1" and "support" over all labels; and
-            under "labels" those four for each. What is undefined is NaN.
+            "texts" and "accuracy"; "precision", "recall", "f1" and "support" over all labels;
+            under "labels" those four for each; and "macro_f1", the mean of the labels' F1. What is
+            undefined is NaN.
         """
         labels, meter, is_right = self._measured(source, y)
         return {
             "texts": meter.examples,
             "accuracy": int(is_right.sum()) / meter.examples,
-            **_figures(meter.counts()),
-            "labels": {label: _figures(meter.counts(n)) for n, label in enumerate(labels)},
+            **meter.counts().figures(),
+            "macro_f1": meter.macro_f1(),
+            "labels": {label: meter.counts(n).figures() for n, label in enumerate(labels)},
         }
 
     def score(
@@ -374,14 +421,8 @@ class TextClassifier(TextEstimator, Storable):
             How much each text counts.
         """
         _, meter, is_right = self._measured(source, y)
-        weights = np.ones(len(is_right)) if sample_weight is None else np.asarray(sample_weight)
-        is_sound = weights.shape == is_right.shape and weights.dtype.kind in "biuf"
-        if not (is_sound and 0 < (total := weights[meter.is_used].sum()) < np.inf):
-            raise BadValue(
-                f"sample_weight must hold a number for each of the {len(is_right):,} texts",
-                "give finite ones, with a sum above 0",
-            )
-        return float(weights[is_right].sum() / total)
+        shares = weights.checked_weights(sample_weight, meter.is_used)
+        return float(shares[is_right].sum() / shares[meter.is_used].sum())
 
     def quantize(
         self,
@@ -392,6 +433,7 @@ class TextClassifier(TextEstimator, Storable):
         part_size: int = 2,
         norms: bool = True,
         outputs: bool = False,
+        sample_weight: ArrayLike | None = None,
     ) -> Self:
         """Make the model small, in place, by product quantisation. It can then train no further.
 
@@ -407,22 +449,23 @@ class TextClassifier(TextEstimator, Storable):
             Code the vectors' lengths apart.
         outputs : bool, default False
             Quantise the labels' matrix too.
+        sample_weight : array-like, optional
+            As for `fit`, with `source`.
         """
-        part_size, cutoff = (
-            checks.integer("part_size", part_size),
-            checks.integer("cutoff", cutoff, 0),
-        )
+        part_size = checks.integer("part_size", part_size)
+        cutoff = checks.integer("cutoff", cutoff, 0)
+        if source is None and sample_weight is not None:
+            raise BadValue("sample_weight is for training again", "give the texts too")
         if source is not None and not cutoff:
             warn("without a cutoff nothing is left out, so the model is not trained again")
 
         def retrain(smaller: Classifier) -> None:
             examples = self._reader(trained).for_testing(source, y).examples
-            ClassifierJob(smaller, examples, settings).run(
-                Outcome(), RunOptions(progress=self.progress)
-            )
+            examples = weights.with_sample_weights(examples, sample_weight)
+            trainer.job(smaller, trained.classes, examples).run(Outcome(), trainer.run)
 
         with self._changing:
-            settings = self._settings(trained := self._trained)
+            settings = (trainer := self._trainer(trained := self._trained)).settings
             model = compressing.quantized(
                 trained.model, cutoff, None if source is None else retrain, part_size,
                 code_norms=norms, outputs=outputs, seed=settings.seed, workers=settings.workers,
@@ -433,8 +476,9 @@ class TextClassifier(TextEstimator, Storable):
     def save(self, path: StrPath) -> None:
         """Write the model to `path` atomically: in fastText's format if it ends in .bin or .ftz.
 
-        That format is refused unless `tokens` is "whitespace", with no phrases, stop words or
-        stemmer. Any other name gives a native file, which also keeps the parameters.
+        That format is refused unless `tokens` is "whitespace", with no phrases, stop words,
+        stemmer or tuned thresholds. Any other name gives a native file, which also keeps the
+        parameters.
         """
         if not is_fasttext_name(path):
             return super().save(path)
@@ -470,20 +514,19 @@ class TextClassifier(TextEstimator, Storable):
         info, arrays = self._trained.stored()
         params = self.get_params(deep=False) | {"tokens": stored_name(self.tokens)}
         del params["pretrained"], params["phrases"]
+        if isinstance(self.class_weight, Mapping):  # JSON's keys are strings
+            params["class_weight"] = list(self.class_weight.items())
         return info | {"params": params}, arrays
 
     def _restore(self, info: Info, arrays: Entries) -> None:
         """An unfitted one's pickle from 0.2.0 has no header."""
         trained = TrainedClassifier.restore(info, arrays) if "header" in info else None
         params = info["params"] | {"tokens": restored_name(info["params"]["tokens"])}
-        TextClassifier.__init__(self, **params, phrases=trained and trained.options.phrases)
+        if isinstance(params.get("class_weight"), list):
+            params["class_weight"] = dict(params["class_weight"])
+        TextClassifier.__init__(self, **params, phrases=trained and trained.words.options.phrases)
         self._fit = trained
 
 
 def is_fasttext_name(path: StrPath) -> bool:
     return plain_name(path).suffix.lower() in (".bin", ".ftz")
-
-
-def _figures(counts: Counts) -> dict[str, float]:
-    scores = {name: getattr(counts, name) for name in ("precision", "recall", "f1")}
-    return {**scores, "support": counts.true}

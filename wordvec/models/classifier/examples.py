@@ -16,6 +16,8 @@ from wordvec.models.classifier.texts import Texts
 from wordvec.text.corpus.encoded import EncodedText
 from wordvec.text.corpus.idfile import STEP, steps
 
+Floats = NDArray[np.float64]
+
 
 def has_prefix(words: PackedStrings, prefix: bytes) -> NDArray[np.bool_]:
     data, offsets = words
@@ -48,6 +50,7 @@ class Examples:
     lines: NDArray[np.intp]
     labels: NDArray[np.int32]
     counted: NDArray[np.bool_] | None = None
+    weights: Floats | None = None  # by line
 
     @classmethod
     def marked(cls, text: EncodedText, prefix: bytes, known: Sequence[bytes] = ()) -> Self:
@@ -79,17 +82,35 @@ class Examples:
         """For each line."""
         return np.diff(self.starts) > 0 if self.counted is None else self.counted.copy()
 
-    def split(self, share: float, seed: int) -> tuple[Self, Self]:
-        """The examples to train on, and a random `share` of them that is held out."""
+    def line_weights(self) -> Floats:
+        return np.ones(self.text.total_lines) if self.weights is None else self.weights
+
+    def taken(self, is_kept: NDArray[np.bool_]) -> Self:
+        """Some of the lines, as a text of their own."""
+        if is_kept.all():
+            return self
+        ids = self.text.ids[np.repeat(is_kept, np.diff(self.texts.starts))]
+        own = self.where(is_kept[self.lines])
+        return replace(
+            own,
+            text=self.text.reencoded([ids], lambda: self.text.words, None, 1),
+            lines=(np.cumsum(is_kept) - 1)[own.lines],
+            counted=None if self.counted is None else self.counted[is_kept],
+            weights=None if self.weights is None else self.weights[is_kept],
+        )
+
+    def held_out(self, share: float, seed: int) -> NDArray[np.bool_]:
+        """For each line, whether it is among a random `share` of the examples."""
         lines = np.flatnonzero(self.is_example())
         if not 0 < (held := math.ceil(share * len(lines))) < len(lines):
             problem = f"validation_fraction={share} holds out {held:,} of {len(lines):,} texts"
             raise BadValue(problem, "change it, or give held_out")
         is_held = np.zeros(self.text.total_lines, bool)
         is_held[np.random.default_rng(seed).permutation(lines)[:held]] = True
-        return self._only(~is_held), self._only(is_held)
+        return is_held
 
-    def _only(self, lines: NDArray[np.bool_]) -> Self:
+    def only(self, lines: NDArray[np.bool_]) -> Self:
+        """The same text, in which only these lines are examples."""
         counted = None if self.counted is None else self.counted & lines
         return replace(self.where(lines[self.lines]), counted=counted)
 

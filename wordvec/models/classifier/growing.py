@@ -13,7 +13,7 @@ from wordvec.base.rows import Rows, row_stride
 from wordvec.errors import BadValue
 from wordvec.models.classifier.examples import Examples, are_labels, places_in
 from wordvec.models.classifier.model import Classifier
-from wordvec.models.classifier.settings import ClassifierSettings
+from wordvec.models.classifier.settings import IN_HEADER, ClassifierSettings
 from wordvec.text.corpus.idfile import by_descending_count
 from wordvec.training.sgd.sampling import randomize
 from wordvec.vectors.keyed import KeyedVectors
@@ -72,18 +72,10 @@ def new_classifier(
         ranks[order] = np.arange(len(order))
         inputs.word_rows[ranks[given]] = pretrained.storage.view
 
+    shape = {own: getattr(settings, name) for name, own in IN_HEADER.items()} | {"bucket": bucket}
+    epoch, count = settings.epochs_for(len(examples.labelled_lines())), settings.min_count
     header = Header(
-        dim=size,
-        ws=5,
-        epoch=settings.epochs_for(len(examples.labelled_lines())),
-        minCount=settings.min_count,
-        neg=settings.negative,
-        wordNgrams=settings.word_ngrams,
-        loss=settings.loss or "softmax",
-        model="supervised",
-        bucket=bucket,
-        minn=settings.min_n,
-        maxn=settings.max_n,
+        **shape, ws=5, epoch=epoch, minCount=count, neg=settings.negative, model="supervised"
     )
     file = ModelFile(
         header,

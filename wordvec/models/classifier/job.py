@@ -14,7 +14,7 @@ from wordvec.base.keys import PackedStrings
 from wordvec.base.locks import cached_property
 from wordvec.base.rows import Matrix, Rows
 from wordvec.errors import BadValue
-from wordvec.models.classifier.examples import Examples, are_labels
+from wordvec.models.classifier.examples import Examples, Floats, are_labels
 from wordvec.models.classifier.model import Classifier
 from wordvec.models.classifier.settings import ClassifierSettings
 from wordvec.training.best_epoch import BestEpoch
@@ -26,10 +26,11 @@ from wordvec.training.job import Cursor, Job, is_finite, mean_loss
 from wordvec.training.options import RunOptions
 from wordvec.training.sgd.tables import KernelSettings, Reuse, Tables
 from wordvec.training.weights import Arrays
-from wordvec.vectors.subwords.embeddings import KernelMatrix
+from wordvec.vectors.subwords.embeddings import KernelMatrix, floats_of
 from wordvec.vectors.subwords.hashing import END_WORD
 
 CHUNK_ROWS = 8192  # that a thread updates for each chunk of examples that it takes
+MOST_REPEATS = 1000  # of a text in an epoch, where weights count as they are
 _NGRAM_FACTOR = np.uint64(116049371)  # as in csrc's wv_next_word
 _NO_LOOKUP = np.zeros(1, np.int32)
 
@@ -49,9 +50,10 @@ class LabelledLines(NamedTuple):
     word_ngrams: int
     one_vs_all: bool
     clips: bool
+    weights: NDArray[np.float32] | None = None
 
 
-def _labelled_lines(model: Classifier, examples: Examples, clips: bool = False) -> LabelledLines:
+def _labelled_lines(model: Classifier, examples: Examples, clips: bool) -> LabelledLines:
     data, offsets = examples.text.words
     words = PackedStrings(
         np.append(data, np.frombuffer(END_WORD, np.uint8)),
@@ -85,7 +87,13 @@ def _input_rows(text: LabelledLines) -> NDArray[np.intp]:
     return np.unique(np.concatenate(found))
 
 
-def _tables(model: Classifier, deterministic: bool) -> Tables:
+def _padded(model: Classifier) -> tuple[Matrix, Matrix]:
+    """The inputs and outputs with their padding, which a run that diverges fills with NaN."""
+    assert isinstance(model.inputs.matrix, Rows) and isinstance(model.outputs, Rows)
+    return model.inputs.matrix.padded(), model.outputs.padded()
+
+
+def _tables(model: Classifier, counts: NDArray[np.int64], deterministic: bool) -> Tables:
     loss = model.header.loss
     settings = KernelSettings(
         sg=False,
@@ -100,74 +108,125 @@ def _tables(model: Classifier, deterministic: bool) -> Tables:
         ns_exponent=0.5,
         deterministic=deterministic,
     )
-    return Tables(model.label_counts, settings, model.inputs.size, model.tree)
+    return Tables(counts, settings, model.inputs.size, model.tree)
+
+
+def _repeats(weights: Floats, is_scaled: bool) -> tuple[NDArray[np.intp], Floats]:
+    """How often an epoch takes each line, and the weight of each of those steps.
+
+    One long step would overshoot, so a heavy line takes several of about the usual length.
+    """
+    if not weights.any():
+        raise BadValue("every labelled text has a weight of zero", "give some a weight above 0")
+    if is_scaled:
+        weights = weights / weights[weights > 0].mean()
+    elif weights.max() > MOST_REPEATS:
+        raise BadValue(
+            f"a text has the weight {weights.max():g}, over partial_fit's {MOST_REPEATS:,}",
+            "scale the weights to about 1",
+        )
+    repeats = np.maximum(weights.round(), 1)
+    return repeats.astype(np.intp) * (weights > 0), weights / repeats
+
+
+def _weighted_counts(
+    counts: NDArray[np.int64], examples: Examples, weights: NDArray[np.number]
+) -> NDArray[np.int64]:
+    """The labels' counts, times their lines' mean weight. Negatives are drawn by those."""
+    sums = np.bincount(examples.labels, weights[examples.lines], len(counts))
+    own = examples.counts()
+    means = np.divide(sums, own, out=np.ones(len(counts)), where=own > 0)
+    return np.maximum((counts * means).round(), 1).astype(np.int64)
+
+
+class _Epoch(NamedTuple):
+    """The steps of one pass over some examples."""
+
+    kernel: Kernel
+    text: LabelledLines
+    lines: NDArray[np.uint32]
+    examples: int  # the distinct lines
+    mean_weight: float
 
 
 class ClassifierDevice(CpuDevice):
-    """Each epoch takes the labelled lines in a new random order."""
+    """Each epoch takes the labelled lines in a new random order.
+
+    Where their weights are `scaled`, only the ratios count.
+    """
 
     def __init__(
         self,
         model: Classifier,
         examples: Examples,
         settings: ClassifierSettings,
-        held_out: Examples | None = None,
+        held_out: Examples | None,
+        scaled: bool,
     ) -> None:
         self._model, self._settings = model, settings
-        self._tables = _tables(model, settings.deterministic)
         ngrams = max(model.header.wordNgrams, 1)
         line_rows = len(examples.text.ids) / examples.text.total_lines * ngrams
         self._chunk = math.ceil(CHUNK_ROWS / (line_rows + len(model.labels) + 32))
-        self._kernel, self._lines = self._bind(examples, "the training text")
-        self._held_out = self._bind(held_out, "the held-out text") if held_out else None
-        self.length = len(self._lines)
-        self._shuffled = -1, self._lines  # an epoch, and its order
+        self.steps = self._bind(examples, "the training text", scaled)
+        self._held_out = self._bind(held_out, "the held-out text", True) if held_out else None
+        self._shuffled = -1, self.steps.lines  # an epoch, and its order
 
-    def _bind(self, examples: Examples, what: str) -> tuple[Kernel, NDArray[np.uint32]]:
+    def _bind(self, examples: Examples, what: str, scaled: bool) -> _Epoch:
         model = self._model
         examples = examples.numbered(model.labels)
         if not len(lines := examples.labelled_lines()):
             raise BadValue(f"no line of {what} has one of the model's labels", "check its labels")
         if model.header.loss == "ova":  # it also learns from texts that have no label
             lines = np.flatnonzero(examples.is_example()).astype(np.uint32)
-        assert isinstance(model.inputs.matrix, Rows) and isinstance(model.outputs, Rows)
-        inputs, buckets = model.inputs.matrix.padded(), model.inputs.hashing.rows
+        text = _labelled_lines(model, examples, self._settings.clips)
+        count, mean_weight, counts = len(lines), 1.0, model.label_counts
+        if examples.weights is not None:
+            weights = np.zeros(len(examples.weights), np.float32)
+            repeats, weights[lines] = _repeats(examples.weights[lines], scaled)
+            whole = np.bincount(lines, repeats * weights[lines])
+            counts = _weighted_counts(counts, examples, whole)
+            text, lines = text._replace(weights=weights), np.repeat(lines, repeats)
+            count, mean_weight = int(np.count_nonzero(repeats)), float(weights[lines].mean())
+        (inputs, outputs), buckets = _padded(model), model.inputs.hashing.rows
         matrices = {
             "vectors": inputs[buckets:],
             "extra": inputs[:buckets],
-            "outputs" if model.tree is None else "nodes": model.outputs.padded(),
+            "outputs" if model.tree is None else "nodes": outputs,
         }
-        entry = partial(native.train, text=_labelled_lines(model, examples, self._settings.clips))
-        return Kernel(
-            self._tables, matrices, self._settings.seed, workers=self._settings.workers,
-            copied=(), reuse=Reuse(), chunk=self._chunk, examples=entry,
-        ), lines  # fmt: skip
+        tables = _tables(model, counts, self._settings.deterministic)
+        kernel = Kernel(
+            tables, matrices, self._settings.seed, workers=self._settings.workers,
+            copied=(), reuse=Reuse(), chunk=self._chunk, examples=partial(native.train, text=text),
+        )  # fmt: skip
+        return _Epoch(kernel, text, lines, count, mean_weight)
 
     def train(
         self, start: int, stop: int, *, epoch: int, alpha: tuple[float, float], seconds: float
     ) -> Step:
         if self._shuffled[0] != epoch:
             random = np.random.default_rng([self._settings.seed, epoch])
-            self._shuffled = epoch, random.permutation(self._lines)
-        return self._kernel.train(
+            self._shuffled = epoch, random.permutation(self.steps.lines)
+        step = self.steps.kernel.train(
             self._shuffled[1], _NO_LOOKUP, start, stop, epoch=epoch, alpha=alpha, seconds=seconds
         )
+        return step._replace(loss=step.loss / (self.steps.mean_weight or 1))
 
     def evaluate(self) -> float | None:
-        if self._held_out is None:
+        if (held := self._held_out) is None:
             return None
-        kernel, lines = self._held_out
-        step = kernel.evaluate(lines, _NO_LOOKUP)
-        return mean_loss(step.loss, step.predictions)
+        step = held.kernel.evaluate(held.lines, _NO_LOOKUP)
+        return mean_loss(step.loss / held.mean_weight, step.predictions)
 
     def check_finite(self) -> None:
-        assert isinstance(self._model.outputs, Rows)
-        if not is_finite(self._model.outputs.view):
+        if not is_finite(floats_of(self._model.outputs)):
             raise FloatingPointError
 
 
 class ClassifierJob(Job):
-    """A position is a labelled line."""
+    """A position is a labelled line.
+
+    A job whose rate never `decays` is one batch of many, so its weights count as they are.
+    """
 
     unit = "examples"
 
@@ -180,34 +239,26 @@ class ClassifierJob(Job):
         *,
         decays: bool = True,
     ) -> None:
-        self._model, self._examples = model, examples
-        device = ClassifierDevice(model, examples, settings, held_out)
-        epochs = settings.epochs_for(device.length)
-        super().__init__(device, device.length, epochs, settings.alpha, 0 if decays else None)
+        device = ClassifierDevice(model, examples, settings, held_out, scaled=decays)
+        self._model, self._text = model, device.steps.text
+        length, epochs = len(device.steps.lines), settings.epochs_for(device.steps.examples)
+        super().__init__(device, length, epochs, settings.alpha, 0 if decays else None)
 
     @cached_property
     def _rows_in_reach(self) -> NDArray[np.intp] | slice:
         """The input rows that a run can change; or all, where that is the less to work out."""
-        model, rows = self._model, len(self._model.inputs.matrix)
-        assert model.inputs.buckets_first
-        if len(self._examples.text.ids) > rows:
-            return slice(rows)
-        return _input_rows(_labelled_lines(model, self._examples))
-
-    def _padded(self) -> tuple[Matrix, Matrix]:
-        """With their padding, which a run that diverges fills with NaN."""
-        inputs, outputs = self._model.inputs.matrix, self._model.outputs
-        assert isinstance(inputs, Rows) and isinstance(outputs, Rows)
-        return inputs.padded(), outputs.padded()
+        assert self._model.inputs.buckets_first
+        rows = len(self._model.inputs.matrix)
+        return slice(rows) if len(self._text.ids) > rows else _input_rows(self._text)
 
     def arrays(self) -> Arrays:
         """The weights that a run can change, at a cost by the examples' size. They may be views."""
-        inputs, outputs = self._padded()
+        inputs, outputs = _padded(self._model)
         return {"inputs": inputs[self._rows_in_reach], "outputs": outputs}
 
     def assign(self, stored: Arrays) -> None:
         """Put back a copy of `arrays`."""
-        inputs, outputs = self._padded()
+        inputs, outputs = _padded(self._model)
         inputs[self._rows_in_reach], outputs[:] = stored["inputs"], stored["outputs"]
 
     def run(

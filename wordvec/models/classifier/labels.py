@@ -62,12 +62,12 @@ class LabelReader:
         if is_frame(y):
             with open_table(y) as table:
                 return self.of_columns(table.columns())
-        if isinstance(y, str | bytes | os.PathLike | Mapping) or not isinstance(y, Iterable):
-            problem = f"y must have a label for each text, not be {y!r:.60}"
-            raise BadType(problem, "or set label_column")
         if hasattr(y, "__array__") and not hasattr(y, "to_list") and not hasattr(y, "to_pylist"):
             y = np.asarray(y)
             y = (y[:, 0] if y.shape[1:] == (1,) else y).tolist()
+        if isinstance(y, str | bytes | os.PathLike | Mapping) or not isinstance(y, Iterable):
+            problem = f"y must have a label for each text, not be {y!r:.60}"
+            raise BadType(problem, "or set label_column")
         return self.of_cells(values_of(y))
 
     def of_columns(self, columns: Mapping[Column, Sequence[Cell]]) -> Labels:

@@ -5,12 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wordvec.models.classifier.examples import Examples
+from wordvec.models.classifier.examples import Floats as Floats
 from wordvec.models.classifier.model import Predictions
-
-Floats = NDArray[np.float64]
 
 MISSED = -1.0  # the score of a true label that was not predicted
 
@@ -32,6 +30,10 @@ class Counts(NamedTuple):
     def f1(self) -> float:
         total = self.predicted + self.true
         return 2 * self.hits / total if total else math.nan
+
+    def figures(self) -> dict[str, float]:
+        scores = {"precision": self.precision, "recall": self.recall, "f1": self.f1}
+        return scores | {"support": self.true}
 
 
 class Meter:
@@ -67,6 +69,11 @@ class Meter:
     def counts(self, label: int | None = None) -> Counts:
         counts = self._counts.sum(axis=0) if label is None else self._counts[label]
         return Counts(*counts.tolist())
+
+    def macro_f1(self) -> float:
+        """The mean F1 of the labels that are true of some text, or predicted for one."""
+        hits, predicted, true = self._counts[self._counts.any(axis=1)].T
+        return float(np.mean(2 * hits / (predicted + true))) if len(hits) else math.nan
 
     def scores(self, label: int | None = None) -> tuple[Floats, Floats]:
         """The probabilities in ascending order, and 1 for each that was of a true label."""

@@ -87,16 +87,8 @@ class Classifier:
     def file(self) -> ModelFile:
         """The model as it is now, with the same matrices."""
         words, counts = self.words.contents()
-        labels = self.labels, self.label_counts
-        return ModelFile(
-            self.header,
-            PackedStrings(*words),
-            counts,
-            *labels,
-            self.tokens,
-            self.inputs,
-            self.outputs,
-        )
+        dictionary = PackedStrings(*words), counts, self.labels, self.label_counts, self.tokens
+        return ModelFile(self.header, *dictionary, self.inputs, self.outputs)
 
     @property
     def is_quantized(self) -> bool:

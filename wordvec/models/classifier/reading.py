@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wordvec.base.keys import Key
 from wordvec.errors import BadType, BadValue, warn
@@ -15,6 +16,7 @@ from wordvec.models.classifier.examples import Examples, are_labels
 from wordvec.models.classifier.labels import LabelReader, Labels, Targets
 from wordvec.models.classifier.model import LABEL_PREFIX, PREFIX
 from wordvec.models.classifier.settings import ClassifierSettings
+from wordvec.models.classifier.weights import with_sample_weights
 from wordvec.text.corpus.composing import without_words
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.corpus.encoded import EncodedText
@@ -31,10 +33,18 @@ _SPACE = r"\s\u200b"  # the second has no width
 _SPACED_LABEL = re.compile(rf"(?<![^{_SPACE}])({LABEL_PREFIX}[^{_SPACE}]*)")
 
 
+class WordRule(NamedTuple):
+    """What makes a classifier's words of a text."""
+
+    options: TextOptions = TextOptions()
+    stop_words: frozenset[Key] = frozenset()
+    stemmer: str | None = None
+
+
 class LabelledText(NamedTuple):
     examples: Examples
     classes: Classes  # those that were given, and in what form
-    options: TextOptions  # with which it was read
+    words: WordRule  # with which it was read
     is_marked: bool = False  # whether the labels stood in the text
 
 
@@ -79,6 +89,7 @@ class ExampleReader:
         source: Source,
         y: Targets,
         settings: ClassifierSettings,
+        sample_weight: ArrayLike | None,
         classes: Iterable[Label] | None = None,
     ) -> LabelledText:
         """`classes` are labels to make room for, though no text may have them."""
@@ -89,6 +100,7 @@ class ExampleReader:
             known = announced if is_first else known.joined(announced)
             reader = replace(reader, labels=replace(self.labels, known=known))
         given = reader.labelled(source, y)
+        given = given._replace(examples=with_sample_weights(given.examples, sample_weight))
         if not announced.values:
             return given
         joined = replace(given.classes, values=announced.values | given.classes.values)
@@ -121,7 +133,8 @@ class ExampleReader:
     def _paired(self, text: EncodedText, labels: Labels, cure: str) -> LabelledText:
         counted = None if labels.classes.form == "single" else labels.is_given
         examples = Examples(text, list(labels.classes.values), labels.lines, labels.labels, counted)
-        return LabelledText(examples.check_labelled("the text", cure), labels.classes, self.options)
+        words = WordRule(self.options, self.stop_words, self.stemmer)
+        return LabelledText(examples.check_labelled("the text", cure), labels.classes, words)
 
     def _from_table(self, source: Source) -> LabelledText:
         items = Items(**self.options.reading(source), documents=True)
@@ -152,7 +165,7 @@ class ExampleReader:
         if is_unspaced or not self._keeps_words:
             text = reader.text_again(_lines(self._unmarked(corpus)))
         given = self._paired(text, labels, "check the labels")
-        return given._replace(options=reader.options, is_marked=True)
+        return given._replace(words=given.words._replace(options=reader.options), is_marked=True)
 
     @property
     def _keeps_words(self) -> bool:

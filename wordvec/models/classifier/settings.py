@@ -13,6 +13,11 @@ from wordvec.vectors.subwords.hashing import MAX_N
 LOSSES = ("softmax", "hs", "ova", "ns")
 MAX_BUCKET = 2**30
 ENOUGH_UPDATES = 100_000  # with many fewer, the weights hardly leave their starting values
+# The settings that a model's matrices depend on, with their names in fastText's header.
+IN_HEADER = {
+    "vector_size": "dim", "loss": "loss", "word_ngrams": "wordNgrams", "min_n": "minn",
+    "max_n": "maxn", "bucket": "bucket",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,9 +1,7 @@
 """What a TextClassifier has learnt: the model, its classes, and how it makes words."""
 
-import copy
 import math
 from collections.abc import Iterator
-from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, Self, get_args
@@ -11,36 +9,28 @@ from typing import Any, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from wordvec.base import checks, interrupts
+from wordvec.base import checks, machine
 from wordvec.base.arrays import Array
-from wordvec.base.keys import Key
 from wordvec.base.locks import SharedLock
 from wordvec.base.rows import Rows
 from wordvec.errors import BadValue
 from wordvec.io.container import Info
 from wordvec.io.storable import Entries, State
-from wordvec.models.classifier import growing
+from wordvec.models.classifier import thresholds
 from wordvec.models.classifier.classes import Classes, Form, Label, numbers_first, parsed, text_of
-from wordvec.models.classifier.job import ClassifierJob
+from wordvec.models.classifier.examples import Examples, Floats
 from wordvec.models.classifier.meter import Meter
 from wordvec.models.classifier.model import PREFIX, Classifier, Predictions, from_stored, to_stored
-from wordvec.models.classifier.reading import LabelledText
-from wordvec.models.classifier.settings import ClassifierSettings
+from wordvec.models.classifier.reading import LabelledText, WordRule
+from wordvec.models.classifier.settings import IN_HEADER
 from wordvec.models.classifier.texts import Texts
+from wordvec.models.classifier.thresholds import LIKELY
 from wordvec.text.options import TextOptions
 from wordvec.text.stems import checked_stemmer
 from wordvec.text.terms import sort_keys
-from wordvec.training.driver import Outcome
 from wordvec.training.history import Epoch, entry_of
-from wordvec.training.options import RunOptions
 from wordvec.vectors.subwords.binary import ModelFile
 from wordvec.vectors.subwords.hashing import spell
-
-LIKELY = 0.5  # the probability from which a text has one of several labels
-_IN_HEADER = {
-    "vector_size": "dim", "loss": "loss", "word_ngrams": "wordNgrams", "min_n": "minn",
-    "max_n": "maxn", "bucket": "bucket",
-}  # fmt: skip
 
 # fastText's file has no place for the form of the labels, or for whether they are numbers. But it
 # keeps the subsampling threshold, which no classifier uses. Its last bits say both.
@@ -56,12 +46,11 @@ class TrainedClassifier:
 
     model: Classifier
     classes: Classes
-    options: TextOptions = field(default_factory=TextOptions)
-    stop_words: frozenset[Key] = frozenset()
-    stemmer: str | None = None
+    words: WordRule = field(default_factory=WordRule)
     seed: int = 1
     is_marked: bool = False  # whether it was trained on texts in which their labels stood
     history: list[Epoch] = field(default_factory=list)
+    thresholds: dict[bytes, float] = field(default_factory=dict)  # by label, if they were tuned
     lock: SharedLock = field(default_factory=SharedLock)
 
     @classmethod
@@ -70,8 +59,9 @@ class TrainedClassifier:
 
     def to_fasttext(self) -> ModelFile:
         """The model in fastText's format, unless it would then give other answers."""
-        text = {"phrases": self.options.phrases, "stop_words": self.stop_words}
-        check_fits_fasttext(self.options.tokens, **text, stemmer=self.stemmer)
+        options, stop_words, stemmer = self.words
+        lost = {"phrases": options.phrases, "stop_words": stop_words, "stemmer": stemmer}
+        check_fits_fasttext(options.tokens, **lost, thresholds=self.thresholds)
         file, classes = self.model.file(), self.classes
         if classes.form != "matrix":  # a class that is too rare for the model is never predicted
             classes = replace(classes, values={name: classes.values[name] for name in file.labels})
@@ -90,15 +80,14 @@ class TrainedClassifier:
 
     def stored(self) -> State:
         info, arrays = to_stored(self.model.file())
-        info["text"], text_arrays = self.options.state()
+        info["text"], text_arrays = self.words.options.state()
         info["classes"] = [[text_of(name), value] for name, value in self.classes.values.items()]
         info["history"] = list(map(entry_of, self.history))
         info |= {"form": self.classes.form, "separator": self.classes.separator, "seed": self.seed}
-        return info | {
-            "stop_words": sort_keys(self.stop_words),
-            "stemmer": self.stemmer,
-            "is_marked": self.is_marked,
-        }, arrays | text_arrays
+        info |= {"stop_words": sort_keys(self.words.stop_words), "stemmer": self.words.stemmer}
+        if self.thresholds:
+            info["thresholds"] = self._cuts().tolist()
+        return info | {"is_marked": self.is_marked}, arrays | text_arrays
 
     @classmethod
     def restore(cls, info: Info, arrays: Entries) -> Self:
@@ -111,42 +100,24 @@ class TrainedClassifier:
         values = {names.get(text, PREFIX + spell(text)): value for text, value in pairs}
         if not values.keys() >= set(model.labels):
             raise ValueError("its labels and classes disagree")
+        options = TextOptions.restore(info["text"], arrays)
+        tuned = [checks.positive("a threshold", one) for one in info.get("thresholds", ())]
         return cls(
             model,
             Classes(
                 values, checks.choice("form", info["form"], get_args(Form)), info.get("separator")
             ),
-            TextOptions.restore(info["text"], arrays),
-            frozenset(info["stop_words"]),
-            checked_stemmer(info.get("stemmer")),
+            WordRule(options, frozenset(info["stop_words"]), checked_stemmer(info.get("stemmer"))),
             info.get("seed", info["params"].get("seed", 1)),
             info.get("is_marked", False),
             [Epoch(**entry) for entry in info["history"]],
+            dict(zip(model.labels, tuned, strict=bool(tuned))),
         )
 
     def shape(self) -> dict[str, Any]:
         """The parameters that the model's matrices depend on."""
         header = self.model.header._replace(wordNgrams=max(self.model.header.wordNgrams, 1))
-        return {name: getattr(header, own) for name, own in _IN_HEADER.items()}
-
-    def update(self, given: LabelledText, settings: ClassifierSettings, run: RunOptions) -> None:
-        """Add new words and labels, and train at a constant rate; or else change nothing."""
-        for name, own in self.shape().items():
-            if getattr(settings, name) not in (None, own) and (name != "bucket" or own):
-                problem = f"the model has {name}={own!r}, which partial_fit cannot change"
-                raise BadValue(problem, "set it back, or call fit")
-        undo, outcome = ExitStack(), Outcome(self.history[:])
-        try:
-            growing.extend(self.model, given.examples, settings, undo)
-            job = ClassifierJob(self.model, given.examples, settings, decays=False)
-            undo.callback(job.assign, copy.deepcopy(job.arrays()))
-            job.run(outcome, run)
-            classes = self.classes.joined(given.classes)
-            self.classes, self.history, undo = classes, outcome.history, ExitStack()
-        except BaseException:
-            with interrupts.held():
-                undo.close()
-            raise
+        return {name: getattr(header, own) for name, own in IN_HEADER.items()}
 
     @property
     def is_multilabel(self) -> bool:
@@ -157,23 +128,56 @@ class TrainedClassifier:
     ) -> Iterator[Predictions]:
         return self.model.predict(texts, k, least, workers, like_fasttext=False)
 
+    def _cuts(self) -> Floats:
+        """The threshold of each of the model's labels."""
+        return np.array([self.thresholds.get(name, LIKELY) for name in self.model.labels])
+
     def _decisions(self, texts: Texts, workers: int) -> Iterator[Predictions]:
-        k, least = (-1, LIKELY) if self.is_multilabel else (1, 0)
-        return self._predictions(texts, k, least, workers)
+        if not self.thresholds:
+            k, least = (-1, LIKELY) if self.is_multilabel else (1, 0)
+            return self._predictions(texts, k, least, workers)
+        cuts = self._cuts()
+        least = cuts.min() if self.is_multilabel else 0
+        choose = thresholds.all_that_pass if self.is_multilabel else thresholds.best_of_all
+        return (choose(batch, cuts) for batch in self._predictions(texts, -1, least, workers))
+
+    def tuned(self, examples: Examples, workers: int) -> dict[bytes, float]:
+        """The thresholds that give the best F1 by label on texts that it was not trained on."""
+        labels = self.model.labels
+        own = examples.numbered(labels).taken(examples.is_example())
+        if not len(own.labels):
+            raise BadValue("no held-out text has one of the model's labels", "check their labels")
+        shape = own.text.total_lines, len(self.classes.values)
+        machine.check_memory(32 * math.prod(shape), "tuning thresholds", "hold out fewer texts")
+        chances = self.probabilities(own.texts, workers)[:, self.classes.columns(labels)]
+        truth = np.zeros(chances.shape, bool)
+        truth[own.lines, own.labels] = True
+        tune = thresholds.tuned_apart if self.is_multilabel else thresholds.tuned_together
+        return dict(zip(labels, tune(chances, truth, own.line_weights()).tolist(), strict=True))
+
+    def thresholds_by_class(self) -> Floats:
+        cuts = np.full(len(self.classes.values), LIKELY)
+        cuts[self.classes.columns(self.model.labels)] = self._cuts()
+        return cuts
 
     def top(
-        self, texts: Texts, k: int, least: float, workers: int
+        self, texts: Texts, k: int, least: float | None, workers: int
     ) -> list[list[tuple[Label, float]]]:
-        values = [self.classes.values[name] for name in self.model.labels]
+        """Without `least`, of the labels that `predict` gives."""
+        values, k = [self.classes.values[name] for name in self.model.labels], self.model.top(k)
+        if least is None:
+            batches = self._decisions(texts, workers)
+        else:
+            batches = self._predictions(texts, k, least, workers)
         return [
-            [(values[n], chance) for n, chance in zip(found, chances.tolist(), strict=True)]
-            for batch in self._predictions(texts, k, least, workers)
+            [(values[n], chance) for n, chance in zip(found[:k], chances.tolist(), strict=False)]
+            for batch in batches
             for found, chances in batch.lists()
         ]
 
     def predict(self, texts: Texts, workers: int) -> Array | list[list[Label]]:
         if self.classes.form == "lists":
-            return [[label for label, _ in found] for found in self.top(texts, -1, LIKELY, workers)]
+            return [[label for label, _ in found] for found in self.top(texts, -1, None, workers)]
         if self.classes.form == "matrix":
             return self._table(self._decisions(texts, workers), as_flags=True)
         best = np.concatenate([batch.labels[:, 0] for batch in self._decisions(texts, workers)])
