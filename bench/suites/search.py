@@ -1,10 +1,12 @@
-"""Searching documents: by keywords against bm25s, by word mover's distance against gensim, and
-every representation on one task."""
+"""Searching documents: by keywords against bm25s, by word mover's distance against gensim,
+every representation on one task, hybrids against their parts, and what a filter costs."""
 
 import os
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +20,8 @@ from bench.suites.tfidf import documents_file
 TOPN = 10
 K1, B = 1.2, 0.75
 SAME = "Same ranking as wordvec, %"
+NO_REUTERS = "Skipped: it needs NLTK's reuters, unzipped in NLTK_DATA."
+GROUPS = 100  # into which documents fall at random, for filters to choose among
 
 
 def _lines(context: Context) -> list[str]:
@@ -134,8 +138,11 @@ class _Article(NamedTuple):
     topics: set[str]
 
 
-def _articles(folder: Path) -> list[_Article]:
+def _articles() -> list[_Article]:
     """Reuters-21578 (ApteMod) as NLTK's data has it, shuffled, without those that lack a part."""
+    folder = Path(os.environ.get("NLTK_DATA", "~/nltk_data"), "corpora", "reuters").expanduser()
+    if not folder.is_dir():
+        return []
     articles = []
     for name, *topics in map(str.split, (folder / "cats.txt").read_text().splitlines()):
         headline, _, body = (
@@ -169,10 +176,8 @@ def representations(context: Context) -> Case:
     from wordvec.documents.index.index import DocumentIndex
 
     title = "Finding news articles from their headlines"
-    folder = Path(os.environ.get("NLTK_DATA", "~/nltk_data"), "corpora", "reuters").expanduser()
-    if not folder.is_dir():
-        return Case(title, [], settings="Skipped: it needs NLTK's reuters, unzipped in NLTK_DATA.")
-    everything = _articles(folder)
+    if not (everything := _articles()):
+        return Case(title, [], settings=NO_REUTERS)
     articles = everything[: 100 if context.quick else 500]
     asked = articles[: len(articles) // 2]
 
@@ -210,4 +215,154 @@ def representations(context: Context) -> Case:
     return Case(title, contenders, work=len(asked), unit="queries", settings=settings, repeats=1)
 
 
-CASES = {"keywords": keywords, "movers": movers, "representations": representations}
+class _Query(NamedTuple):
+    text: str
+    relevant: set[int]
+    left_out: int = -1
+
+
+def _query_sets(articles: list[_Article], count: int) -> dict[str, list[_Query]]:
+    """Two sets that seek one known article, and two that seek any on a topic."""
+    from wordvec import Tfidf
+
+    model, random, remembered = Tfidf(), np.random.default_rng(1), []
+    weights, words = (
+        model.fit_transform([one.body for one in articles]),
+        model.get_feature_names_out(),
+    )
+    for at, row in enumerate(weights[:count]):
+        drawn = random.choice(row.indices, 3, replace=False, p=row.data / row.data.sum(dtype=float))
+        remembered.append(_Query(" ".join(words[drawn]), {at}))
+
+    def on(topics: set[str]) -> set[int]:
+        return {at for at, other in enumerate(articles) if other.topics & topics}
+
+    asked = list(enumerate(articles[:count]))
+    sizes = Counter(topic for one in articles for topic in sorted(one.topics))
+    return {
+        "Known: headline": [_Query(one.headline, {at}) for at, one in asked],
+        "Known: three words": remembered,
+        "Topic: headline": [_Query(one.headline, on(one.topics) - {at}, at) for at, one in asked],
+        "Topic: name": [_Query(name, on({name})) for name, size in sizes.items() if size >= 3],
+    }
+
+
+def _ndcg(queries: list[_Query], found: list[list[Any]]) -> float:
+    gains, scores = 1 / np.log2(np.arange(TOPN) + 2), []
+    for query, hits in zip(queries, found, strict=True):
+        rows = [hit[0] for hit in hits if hit[0] != query.left_out][:TOPN]
+        if query.relevant:
+            right = [at for at, row in enumerate(rows) if row in query.relevant]
+            scores.append(gains[right].sum() / gains[: len(query.relevant)].sum())
+    return 100 * float(np.mean(scores))
+
+
+def hybrid(context: Context) -> Case:
+    from wordvec import DocumentIndex, Word2Vec
+    from wordvec.contextual import Encoder
+
+    title = "Hybrid search against its parts"
+    if not (everything := _articles()):
+        return Case(title, [], settings=NO_REUTERS)
+    articles = everything[: 100 if context.quick else 1500]
+    bodies, sets = [one.body for one in articles], _query_sets(articles, len(articles) // 3)
+    texts, options = [one.body for one in everything], {"workers": context.workers}
+    wv = Word2Vec(
+        texts, tokens="words", sg=1, epochs=10, min_count=2, deterministic=True, **options
+    ).wv
+    indexes = {"sif": DocumentIndex(bodies, ["bm25", "sif"], vectors=wv, **options)}
+    if context.package("onnxruntime"):
+        indexes["MiniLM"] = DocumentIndex(bodies, ["bm25", Encoder(MODEL, **options)], **options)
+    scored: dict[str, Figures] = {}
+
+    def contender(name: str, index: Any, parts: tuple[str, ...] = (), **options: Any) -> Contender:
+        def search(_: Any) -> list[Any]:
+            return [
+                index.search([q.text for q in own], TOPN + 1, **options) for own in sets.values()
+            ]
+
+        def score(found: list[Any]) -> Figures:
+            own = scored[name] = dict(zip(sets, map(_ndcg, sets.values(), found), strict=True))
+            shares = [own[n] / max(scored[part][n] for part in parts) for n in sets if parts]
+            return own | ({"Least share of the better part, %": 100 * min(shares)} if parts else {})
+
+        return function(name, search, score=score)
+
+    contenders = [contender("bm25", indexes["sif"], weights=[1, 0])]
+    for name, index in indexes.items():
+        contenders += [
+            contender(name, index, weights=[0, 1]),
+            contender(f"bm25 and {name}", index, ("bm25", name)),
+            contender(f"bm25 and {name}, rrf", index, ("bm25", name), fusion="rrf"),
+        ]
+    settings = (
+        f"nDCG@{TOPN} among {len(articles):,} articles of Reuters-21578. One is sought by its "
+        "headline, or by three of its words drawn by TF-IDF weight. The others on a topic, as "
+        "Reuters and Carnegie Group assigned it, are sought by a headline or by the topic's name."
+    )
+    work = sum(map(len, sets.values()))
+    return Case(title, contenders, work=work, unit="queries", settings=settings, repeats=1)
+
+
+@lru_cache(1)
+def _short_texts(corpus: Path, count: int) -> list[str]:
+    words = corpus.read_text("utf-8").split()
+    size = max(1, len(words) // count)
+    return [" ".join(words[at : at + size]) for at in range(0, size * count, size)]
+
+
+def filters(kind: str, context: Context) -> Case:
+    from wordvec import DocumentIndex, DocumentVectors, Word2Vec
+
+    texts = _short_texts(context.corpus, 20_000 if context.quick else 1_000_000)
+    random, options = np.random.default_rng(1), {"workers": context.workers}
+    groups = random.integers(GROUPS, size=len(texts))
+    metadata = [{"group": group} for group in groups.tolist()]
+    drawn = random.integers(len(texts), size=50 if kind == "exact" or context.quick else 500)
+    queries: Any = [" ".join(texts[row].split()[: random.integers(2, 9)]) for row in drawn]
+    if kind == "keywords":
+        index = whole = DocumentIndex(texts, metadata=metadata, **options)
+    else:
+        model = DocumentVectors(Word2Vec(context.corpus, epochs=1, **options).wv, weighting="sif")
+        rows, queries = model.fit_transform(texts), model.transform(queries)
+        index = whole = DocumentIndex(embeddings=rows, metadata=metadata, **options)
+        if kind == "approximate":
+            index = DocumentIndex(embeddings=rows, metadata=metadata, indexer=True, **options)
+    checked = [[hit[:2] for hit in whole.search(query, 30 * GROUPS)] for query in queries[:50]]
+
+    def contender(name: str, kept: int, is_new: bool) -> Contender:
+        firsts = [at % (GROUPS - kept + 1) * is_new for at in range(len(queries))]
+        spans = [range(first, first + kept) for first in firsts]
+        wheres = [{"group": span} if kept < GROUPS else None for span in spans]
+
+        def score(found: list[list[Any]]) -> Figures:
+            right = total = 0
+            for ranking, span, hits in zip(checked, spans, found, strict=False):
+                best = [row for row, _ in ranking if groups[row] in span][:TOPN]
+                right, total = right + len({hit.id for hit in hits} & {*best}), total + len(best)
+            return {"Answers of filtering a full ranking, %": 100 * right / total}
+
+        asked = list(zip(queries, wheres, strict=True))
+        search = lambda _: [index.search(query, TOPN, where=where) for query, where in asked]  # noqa: E731
+        return function(name, search, score=score)
+
+    contenders = [contender("no filter", GROUPS, False)]
+    for kept in 1, 50:
+        contenders.append(contender(f"{kept}% kept", kept, False))
+        contenders.append(contender(f"{kept}% kept, a new filter each time", kept, True))
+    how = "BM25" if kind == "keywords" else f"{kind} cosines of SIF vectors of size 100"
+    settings = (
+        f"The best {TOPN} of {len(texts):,} runs of the corpus's words, by {how}, a query a call. "
+        f"A filter keeps some of {GROUPS} random groups. The first 50 answers are checked."
+    )
+    title = f"Filtered search: {kind}"
+    return Case(title, contenders, work=len(queries), unit="queries", settings=settings)
+
+
+CASES = {
+    "keywords": keywords,
+    "movers": movers,
+    "representations": representations,
+    "hybrid": hybrid,
+    **{f"filters-{kind}": partial(filters, kind) for kind in ("keywords", "exact", "approximate")},
+}

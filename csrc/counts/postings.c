@@ -70,17 +70,27 @@ static inline double gain(const wv_postings *index, const wv_query *query, int64
            (query->saturates ? c + query->base + query->slope * size : size);
 }
 
+/* The postings of living documents are picked out first, and without a branch: a filter may keep
+ * any share of them, and the others then cost next to nothing. */
 static void add_to_all(const wv_postings *index, const wv_query *query, int64_t term, window *w) {
     const uint64_t width = (uint64_t)(w->end - w->first);
-    int64_t at = query->starts[term], first = w->first, stop = query->stops[term];
-    int size = w->size;
-    for (uint64_t i; at < stop && (i = (uint64_t)(index->rows[at] - first)) < width; at++) {
-        w->sums[i] += gain(index, query, term, at, index->rows[at]);
+    const int64_t start = query->starts[term], left = query->stops[term] - start, first = w->first;
+    const int32_t *rows = index->rows + start;
+    const uint8_t *alive = index->alive + first;
+    uint16_t kept[WINDOW];
+    int at = 0, count = 0, size = w->size, stop = left < WINDOW ? (int)left : WINDOW;
+    for (uint64_t i; at < stop && (i = (uint64_t)(rows[at] - first)) < width; at++) {
+        kept[count] = (uint16_t)at;
+        count += alive[i] != 0;
+    }
+    for (int n = 0; n < count; n++) {
+        int64_t row = rows[kept[n]], i = row - first;
+        w->sums[i] += gain(index, query, term, start + kept[n], row);
         w->touched[size] = (uint16_t)i;
         size += !w->seen[i];
         w->seen[i] = true;
     }
-    query->starts[term] = at;
+    query->starts[term] += at;
     w->size = size;
 }
 
@@ -135,7 +145,7 @@ int64_t wv_best_documents(const wv_postings *index, const wv_query *query, int64
         }
         for (; w.size; w.size--) {
             int i = w.touched[w.size - 1];
-            if (w.sums[i] >= to_beat && w.sums[i] > 0 && index->alive[w.first + i]) {
+            if (w.sums[i] >= to_beat && w.sums[i] > 0) {
                 offer(&best, w.first + i, w.sums[i]);
                 to_beat = best.size == most ? scores[0] : 0;
             }

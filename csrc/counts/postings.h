@@ -8,7 +8,7 @@ typedef struct {
     const int32_t *rows;  /* of the documents that hold a term, ascending; term after term */
     const float *counts;  /* of the term in each of them */
     const double *sizes;  /* [documents]: lengths if the query saturates, or else norms */
-    const uint8_t *alive; /* [documents]: 0 for one that was removed */
+    const uint8_t *alive; /* [documents]: 0 for one that was removed, or is filtered out */
     int64_t documents;
 } wv_postings;
 

@@ -62,6 +62,58 @@ def test_vectors():
         assert found("puppy -n 1") == [3]
 
 
+def test_filters_and_changes():
+    Path("a.csv").write_text("id,text,lang,year,zip\n1,cats,en,2019,007\n2,a cat,de,2021,12\n")
+    Path("b.csv").write_text("id,text,lang,year,zip\n2,big cat,fr,2022,12\n3,cat,,2023,5\n")
+    run("index a.csv --column text --id-column id --all-metadata --stemmer english -o i.wordvec")
+    [hit] = json.loads(run("search i.wordvec cat --where zip=007 --json").stdout)
+    assert hit["metadata"] == {"lang": "en", "year": 2019, "zip": "007"}
+    assert found("cat --where zip=12") == [2]
+    changes = json.loads(run("index b.csv --add -o i.wordvec --json").stdout)
+    assert [changes[name] for name in ("documents", "added", "replaced")] == [3, 1, 1]
+    for where, expected in {
+        "lang=en --where lang=fr": [1, 2],
+        "year>=2020 --where year<2023": [2],
+        "lang!=fr": [1, 3],
+        "lang=": [3],
+        "zip=12": [2],
+        "lang=__import__('os')": [],
+    }.items():
+        assert sorted(found(f"cats --where {where}")) == expected
+    assert found("--similar 1 --where year=2023") == [3]
+    run("index --remove 1 --remove 3 -o i.wordvec")
+    before = Path("i.wordvec").read_bytes()
+    for command, message in {
+        "index --remove 2 --remove 9 -o i.wordvec": "no document has the id 9",
+        "index b.csv --add --method tfidf -o i.wordvec": "--method cannot change",
+        "index b.csv --add -o lines.txt.wordvec": "lines.txt.wordvec",
+        "search i.wordvec cat --where yaer=1": "no field 'yaer'",
+        "search i.wordvec cat --where year=x": "holds numbers",
+        "search i.wordvec cat --where year": "no condition",
+        "search i.wordvec --duplicates 1 --where year=1": "--where would not be used",
+    }.items():
+        assert message in run(command, 1).stderr
+    assert "--add" in run("index b.csv --remove 2 -o i.wordvec", 2).stderr
+    assert (found("cat"), Path("i.wordvec").read_bytes()) == ([2], before)
+
+
+def test_added_lines_are_numbered_on():
+    run("index lines.txt -o i.wordvec")
+    run("index lines.txt --add -o i.wordvec")
+    assert found("dog") == [3, 7]
+
+
+def test_embeddings_weights_and_passages():
+    np.save("rows.npy", np.eye(4))
+    np.save("query.npy", np.eye(4)[1:2])
+    run("index lines.txt --embeddings rows.npy --passages 2 --weight 2 --weight 1 -o i.wordvec")
+    assert found("--embedding query.npy -n 1") == [2]
+    assert found("dog --embedding query.npy -n 2") == [3, 2]
+    assert found("dog --embedding query.npy -n 2 --weight 1 --weight 2") == [2, 3]
+    assert run("search i.wordvec sat -n 1").stdout.endswith("\tsat.\n")
+    assert ".npy" in run("search i.wordvec --embedding lines.txt", 1).stderr
+
+
 @pytest.mark.parametrize(
     ("command", "message"),
     [

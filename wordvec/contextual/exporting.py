@@ -89,7 +89,9 @@ def load(
     if files and not any(file.is_symlink() for file in files):
         found = Folder.open(Path(name))
     else:
-        found = _cached(name, revision, whole) or _cache(name, revision, kind, progress, whole)
+        found = _cached(name, revision, kind, whole) or _cache(
+            name, revision, kind, progress, whole
+        )
     _check_kind(name, found.settings["kind"], kind)
     if int8 and not found.settings["int8"]:
         cached = _cache_path(str(found.path), None, "-int8")
@@ -100,9 +102,14 @@ def load(
     return found
 
 
-def _cached(name: str, revision: str | None, whole: bool) -> Folder | None:
+def _suffix(kind: str, whole: bool) -> str:
+    """The cache may hold a cross-encoder as the encoder that it was once taken for."""
+    return "-pairs" if kind == "cross-encoder" else "-whole" if whole else "-quick"
+
+
+def _cached(name: str, revision: str | None, kind: str, whole: bool) -> Folder | None:
     """The cache's entry, unless it is a ready file that was never compared with its weights."""
-    for suffix in ["-whole"] if whole else ["-quick", "-whole"]:
+    for suffix in dict.fromkeys([_suffix(kind, whole), _suffix(kind, True)]):
         if (path := _cache_path(name, revision, suffix)).exists():
             found = Folder.open(path, _CACHE_CURE)
             if not found.settings.get("unchecked"):
@@ -114,10 +121,10 @@ def _cache(name: str, revision: str | None, kind: str, progress: bool, whole: bo
     repository = Repository(name, revision, progress)
     if repository.is_local:
         name, revision = str(repository.path), None
-        if found := _cached(name, revision, whole):
+        if found := _cached(name, revision, kind, whole):
             return found
     whole = whole or _cache_path(name, revision, "-quick").exists()  # and was passed over
-    cached = _cache_path(name, revision, "-whole" if whole else "-quick")
+    cached = _cache_path(name, revision, _suffix(kind, whole))
     with _unless_overtaken(cached), folder.new_folder(cached) as out:
         folder.seal(out, _fill(out, repository, (kind, None), prefer_ready=not whole))
     return Folder.open(cached, _CACHE_CURE)
@@ -139,6 +146,10 @@ def _check_kind(name: str, kind: str, wanted: str, cure: str | None = None) -> N
     if kind != wanted:
         what, use = {
             "encoder": ("an encoder", "Encoder or `wordvec embed`"),
+            "cross-encoder": (
+                "a cross-encoder, which scores pairs of texts and gives no vectors",
+                "CrossEncoder, or as a search's rerank= (--rerank)",
+            ),
             "generator": ("a generator", "Generator or `wordvec generate`"),
         }[kind]
         raise BadValue(f"{name} is {what}; {cure or f'use it with {use}'}")
@@ -191,7 +202,7 @@ def _can_export() -> bool:
 
 def _convert(source: PublishedModel, out: Path, *, prefer_ready: bool) -> ModelSettings:
     settings = {"kind": source.kind, "architecture": source.architecture, "int8": False}
-    if source.kind == "encoder":
+    if source.kind != "generator":
         try:
             settings |= encoder_settings(source, out)
         except (LookupError, TypeError, AttributeError) as error:

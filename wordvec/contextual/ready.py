@@ -42,7 +42,8 @@ def copy_ready(source: PublishedModel, out: Path) -> ModelSettings:
     """Fill `out` from the repository's own graph, or raise UnusableGraph."""
     name = str(source.ready_graph)
     # A graph of a model with a head gives that head's scores alone: do not download it.
-    if source.weights and any("For" in each for each in source.config.get("architectures") or []):
+    has_head = any("For" in each for each in source.config.get("architectures") or [])
+    if source.weights and has_head and source.kind == "encoder":
         raise UnusableGraph("is of a model with a head")
     _copy_tokenizer(source, out)
     held = _copy_graph(source, name, out)
@@ -52,7 +53,8 @@ def copy_ready(source: PublishedModel, out: Path) -> ModelSettings:
     frame = Tokenizer(out).frame
     try:
         graph = Graph(out / folder.MODEL, 1)
-        last = [output for output in graph.outputs if output in _HIDDEN_STATES][:1]
+        wanted = _HIDDEN_STATES if source.kind == "encoder" else ("logits",)
+        last = [output for output in graph.outputs if output in wanted][:1]
         if not last or not set(graph.inputs) <= _INPUTS:
             raise UnusableGraph("does not turn token ids into hidden states")
         for rows in ([[pad]], [[pad] * 3, [pad]]):  # a graph may be fixed to one shape

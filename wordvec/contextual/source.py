@@ -53,7 +53,13 @@ class PublishedModel:
             raise BadValue(
                 f"{self.name} has the unsupported architecture {self.architecture!r}; {supported}"
             )
-        return "encoder" if self.architecture in ENCODERS else "generator"
+        if self.architecture in GENERATORS:
+            return "generator"
+        has_head = "ForSequenceClassification" in str(self.config.get("architectures"))
+        labels = self.config.get("num_labels") or len(self.config.get("id2label") or ())
+        # XLNet's head reads the last position, where a batch here has its padding.
+        is_cross = has_head and labels == 1 and self.architecture != "xlnet"
+        return "cross-encoder" if is_cross else "encoder"
 
     @property
     def path(self) -> Path:
@@ -67,7 +73,7 @@ class PublishedModel:
 
     @property
     def ready_graph(self) -> str | None:
-        """An ONNX file that may give an encoder's hidden states."""
-        if self.kind != "encoder" or "tokenizer.json" not in self.files:
+        """An ONNX file that may give an encoder's hidden states, or a cross-encoder's scores."""
+        if self.kind == "generator" or "tokenizer.json" not in self.files:
             return None
         return next((name for name in READY_GRAPHS if name in self.files), None)

@@ -102,13 +102,13 @@ def test_wmd_scores():
     assert [hit.text for hit in hits] == [TEXTS[hit.id] for hit in hits]
 
 
-def test_fusion():
+def test_reciprocal_rank_fusion():
     expected = dict.fromkeys(range(len(TEXTS)), 0)
     for name in ("bm25", "mean"):
         for rank, hit in enumerate(build(TEXTS, name).search(QUERIES[0], 100), 1):
             expected[hit.id] += 1 / (60 + rank)
     best = sorted(expected.items(), key=lambda pair: -pair[1])[:5]
-    assert_same(DocumentIndex(TEXTS, ["bm25", WV]).search(QUERIES[0], 5), best)
+    assert_same(DocumentIndex(TEXTS, ["bm25", WV], fusion="rrf").search(QUERIES[0], 5), best)
 
 
 @pytest.mark.parametrize("name", NAMES, ids=str)

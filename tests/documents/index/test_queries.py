@@ -114,7 +114,7 @@ def test_a_named_rule_reads_once_and_gives_each_representation_its_own_words(mon
     wv, chosen, readings, read = vectors_for(WORDS), every_representation(), [], Reader.read
     with monkeypatch.context() as patch:
         patch.setattr(Reader, "read", lambda *given: readings.append(read(*given)))
-        index = DocumentIndex(TEXTS, chosen, vectors=wv, tokens="words")
+        index = DocumentIndex(TEXTS, chosen, vectors=wv, tokens="words", fusion="rrf")
     assert len(readings) == 1
     places = Counter()
     for one in chosen:

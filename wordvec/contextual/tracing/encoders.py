@@ -52,6 +52,25 @@ def trace(source: PublishedModel, out: Path) -> ModelSettings:
     }
 
 
+def trace_scores(source: PublishedModel, out: Path) -> ModelSettings:
+    """A cross-encoder's only graph, from a pair's tokens to its score."""
+    model, _ = load_model(source, "AutoModelForSequenceClassification")
+    tokenizer, example = save_tokenizer(source, model, out), _example(model, 2, 7)
+
+    def run(*tensors: Tensor) -> list[Tensor]:
+        for tensor in tensors:
+            for axis in (0, 1):
+                assume_equal(tensor.shape[axis], tensors[0].shape[axis])
+        return [model(**dict(zip(example, tensors, strict=True))).logits]
+
+    inputs = {name: (tensor, (0, 1)) for name, tensor in example.items()}
+    graph = write_graph(out / folder.MODEL, model, run, inputs, ["logits"])
+    for tried in _example(model, 1, 3), _example(model, 3, 13):
+        (found,) = graph.run({name: each.numpy() for name, each in tried.items()})
+        check("score", found, model(**tried).logits)
+    return {"pad": tokenizer.pad_token_id or 0}
+
+
 def _example(model: PreTrainedModel, rows: int, length: int) -> Inputs:
     """Inputs with padding, and with two segments if the model tells segments apart."""
     ids = random_ids(model, rows, length)

@@ -45,9 +45,7 @@ QUERIES_A_TASK = 16
 
 class QueryTerms(NamedTuple):
     counts: Counter[Key]
-    letters: Sequence[
-        Key
-    ] = ()  # those that are one unspaced letter, and so stand for its pairs too
+    letters: Sequence[Key] = ()  # the lone unspaced letters, which stand for their pairs too
 
 
 class Keywords(Representation[Postings]):
@@ -58,7 +56,9 @@ class Keywords(Representation[Postings]):
 
     def __init__(self, model: Tfidf) -> None:
         self.options = replace(TextOptions.of(model), column=None)
-        self.rule = Rule.checked(model.tokens, model.ngram_range, model.stop_words)
+        self.rule = Rule.checked(
+            model.tokens, model.ngram_range, model.stop_words, stemmer=model.stemmer
+        )
         self.tokens = model.tokens
         self.weighting, self.workers = Weighting.of(model), machine.worker_count(model.workers)
         self.is_bm25 = self.weighting.name == "bm25"
@@ -96,9 +96,9 @@ class Keywords(Representation[Postings]):
         return Postings.merged(parts)
 
     def has_token(self, held: Blocks[Postings], token: Key) -> bool:
-        phrases = self.options.phrases
+        phrases, [term] = self.options.phrases, self.rule.stems([token])
         return (
-            any(_holds(block, alive, token) for block, alive in held)
+            any(_holds(block, alive, term) for block, alive in held)
             or token in self.rule.stop_words
             or bool(phrases and isinstance(token, str) and phrases.has_counted(token))
         )
@@ -113,7 +113,7 @@ class Keywords(Representation[Postings]):
             queries.append(QueryTerms(counts, [*filter(is_letter, counts)] if is_paired else ()))
         return queries
 
-    def query_of(self, block: Postings, row: int, document: Document) -> list[QueryTerms]:
+    def query_of(self, block: Postings, rows: slice, document: Document) -> list[QueryTerms]:
         return [QueryTerms(self._counts(document))]
 
     def _counts(self, document: Document) -> Counter[Key]:
@@ -182,11 +182,11 @@ class Keywords(Representation[Postings]):
         reach = np.cumsum(most[order][::-1])[::-1] * (1 + ROUNDING)
         return [
             best_documents(
-                block.rows, block.counts, sizes, alive.view(np.uint8),
+                block.rows, block.counts, sizes, searched.view(np.uint8),
                 starts[order], stops[order], factors[order], reach, saturation, count,
             )
-            for (block, alive), sizes, (starts, stops) in zip(
-                held, held.cache["sizes"], spans, strict=True
+            for block, searched, sizes, (starts, stops) in zip(
+                held.blocks, held.searched, held.cache["sizes"], spans, strict=True
             )
         ]  # fmt: skip
 

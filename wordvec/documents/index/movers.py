@@ -82,7 +82,8 @@ class WordMovers(OverWordVectors[WordCounts]):
             rows, distances = bags.collection.nearest(query, count, alive)
             return rows, 1 / (1 + distances)
 
-        return [[scan(bags, alive, *query) for bags, alive in held] for query in queries]
+        blocks = list(zip(held.blocks, held.searched, strict=True))
+        return [[scan(*block, *query) for block in blocks] for query in queries]
 
     def pairs(self, block: WordCounts, threshold: float) -> Iterator[Pairs]:
         collection, rows = block.collection, np.arange(len(block.postings.lengths))

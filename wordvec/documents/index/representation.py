@@ -1,7 +1,7 @@
 """What an index asks of a way to represent documents."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -29,6 +29,13 @@ class Blocks(Generic[Block]):
     blocks: Sequence[Block]
     alive: Sequence[Mask]  # by block: the rows that were not removed
     cache: dict[str, Any] = field(default_factory=dict)  # of what depends on all of them
+    allowed: Sequence[Mask] | None = None  # by block: those alive that a filter keeps
+    filter_cache: dict[str, Any] = field(default_factory=dict, init=False)  # of what it decides
+
+    @property
+    def searched(self) -> Sequence[Mask]:
+        """The rows that a search may give. Weights still come from all that are alive."""
+        return self.allowed or self.alive
 
     def __iter__(self) -> Iterator[tuple[Block, Mask]]:
         return zip(self.blocks, self.alive, strict=True)
@@ -38,6 +45,9 @@ class Representation(ABC, Generic[Block]):
     """Turns documents into blocks, and scores those against queries. A higher score is nearer."""
 
     KIND: ClassVar[str]  # its name in a file
+    WEIGHT: ClassVar[float] = 1  # in a sum of scaled scores, unless the user gives another
+    reads_text = True
+    passage_words: int | None = None  # if set, a block's rows are passages of at most so many
     tokens: Tokens | None = None  # how it splits text; None if it takes whole texts
     keeps_case = False  # whether it looks words up as they were written
     workers: int | None = None
@@ -71,13 +81,17 @@ class Representation(ABC, Generic[Block]):
     def queries(self, documents: list[Document]) -> Any:
         """The documents, as `search` takes them."""
 
-    def query_of(self, block: Block, row: int, document: Document) -> Any:
-        """The same for one document of the index."""
+    def query_of(self, block: Block, rows: slice, document: Document) -> Any:
+        """The same for one document of the index, which has these rows."""
         return self.queries([document])
 
     @abstractmethod
     def search(self, held: Blocks[Block], queries: Any, count: int) -> list[Sequence[ScoredRows]]:
-        """For each query and block, the best `count` rows that are alive."""
+        """For each query and block, the best `count` of the rows to be searched."""
+
+    def whole(self, block: Block, firsts: Array, documents: Callable[[], Documents]) -> Block:
+        """A block with a row for each document, from one with a row for each passage."""
+        return self.encode(documents())
 
     @abstractmethod
     def pairs(self, block: Block, threshold: float) -> Iterator[Pairs]:

@@ -13,31 +13,55 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from wordvec.base.arrays import Mask
+from wordvec.base.arrays import Array, Mask
 from wordvec.base.keys import Key, PackedStrings
 from wordvec.base.locks import cached_property
-from wordvec.documents.index.batch import split_once
+from wordvec.documents.index import embeddings, filters
+from wordvec.documents.index.batch import firsts_of, represented
+from wordvec.documents.index.metadata import Field, Record, fields_of
 from wordvec.documents.index.postings import FILE
 from wordvec.documents.index.representation import Blocks, Representation
-from wordvec.documents.index.texts import Document, joined, packed, unpacked
+from wordvec.documents.index.texts import Batch, Document, joined, packed, unpacked
+from wordvec.documents.index.vectors import UnitVectors
 from wordvec.errors import BadValue, UnknownKey
 from wordvec.io import container
 from wordvec.vectors.vocabulary import Vocabulary
 
 MAX_DOCUMENTS = 2**31 - 1
 GROWTH = 4  # how many times larger than the next a segment stays
+KEPT_FILTERS = 8  # whose masks a snapshot remembers
 
 
 class Segment(NamedTuple):
     ids: Vocabulary
     texts: PackedStrings
+    fields: dict[str, Field]  # the metadata
     blocks: tuple[Any, ...]  # one for each representation
+    firsts: tuple[Array | None, ...]  # by block: each document's first row, if any has several
     alive: Mask
     size: int  # how many are alive
 
     def text(self, row: int) -> Document:
         with container.damage_errors(FILE):
             return unpacked(self.texts.at(row))
+
+    def documents(self) -> list[Document]:
+        return [self.text(row) for row in range(len(self.alive))]
+
+    def record(self, row: int) -> Record:
+        with container.damage_errors(FILE):
+            codes = ((name, field, field.codes.item(row)) for name, field in self.fields.items())
+            return {name: field.value(code) for name, field, code in codes if code}
+
+    def rows(self, place: int, row: int) -> slice:
+        """A document's rows in one block."""
+        firsts = self.firsts[place]
+        return slice(row, row + 1) if firsts is None else slice(firsts[row], firsts[row + 1])
+
+    def by_row(self, place: int, mask: Mask) -> Mask:
+        """A mask of the documents as one of a block's rows."""
+        firsts = self.firsts[place]
+        return mask if firsts is None else np.repeat(mask, np.diff(firsts))
 
 
 @dataclass(frozen=True)
@@ -48,6 +72,7 @@ class Snapshot:
     has_text: bool = False  # whether any document came as a string
     has_tokens: bool = False  # or as a list of tokens
     versions: tuple[Hashable, ...] = ()  # of the representations, when they made the blocks
+    fields: tuple[str, ...] = ()  # of metadata, that any document has had
 
     def __len__(self) -> int:
         return sum(segment.size for segment in self.segments)
@@ -56,6 +81,38 @@ class Snapshot:
     def held(self) -> list[Blocks[Any]]:
         """Each representation's blocks."""
         return [_blocks(self.segments, place) for place in range(len(self.representations))]
+
+    @cached_property
+    def _filtered(self) -> dict[Hashable, list[Blocks[Any]]]:
+        return {}
+
+    def filtered(self, where: filters.Where | None) -> list[Blocks[Any]]:
+        """As `held`, where only the documents that the filter keeps are to be searched."""
+        if where is None:
+            return self.held
+        with container.damage_errors(FILE):
+            parts = [segment.fields for segment in self.segments]
+            if not (clauses := filters.clauses_of(where, self.fields, parts)):
+                return self.held
+            if found := self._filtered.get(clauses):
+                return found
+            masks = [(s, filters.kept(clauses, s.fields, len(s.alive))) for s in self.segments]
+        for segment, mask in masks:
+            if segment.size < len(mask):
+                mask &= segment.alive
+        if len(self._filtered) >= KEPT_FILTERS:
+            self._filtered.clear()
+        found = self._filtered[clauses] = [
+            replace(held, allowed=[segment.by_row(place, mask) for segment, mask in masks])
+            for place, held in enumerate(self.held)
+        ]
+        return found
+
+    def vector_size(self, place: int) -> int | None:
+        """Of a representation that has vectors, unless any size will still do."""
+        if self.segments:
+            return self.segments[0].blocks[place].vectors.shape[1]
+        return getattr(self.representations[place], "size", None)
 
     @cached_property
     def starts(self) -> list[int]:
@@ -83,32 +140,36 @@ class Snapshot:
         cure = f"give one such as {known[0]!r}" if known else "add documents first"
         raise UnknownKey(f"no document has the id {key!r:.100}", cure)
 
-    def plus(self, ids: list[Key], documents: list[Document]) -> Self:
+    def plus(self, batch: Batch, *, replacing: bool = False) -> Self:
+        """The batch must have ids. If `replacing`, documents that have those give way."""
+        ids, documents = batch.ids, batch.documents
         if not ids:
             return self
-        if self.segments and (taken := [key for key in ids if self.find(key)]):
+        taken = [key for key in ids if self.find(key)] if self.segments else []
+        if taken and not replacing:
             raise BadValue(
                 f"the index already has a document with the id {taken[0]!r}",
-                "give another id, or remove that document first",
+                "give another id, or call upsert to replace that document",
             )
-        if len(self) + len(ids) > MAX_DOCUMENTS:
+        if len(self) + len(ids) - len(taken) > MAX_DOCUMENTS:
             raise BadValue(f"an index holds at most {MAX_DOCUMENTS:,} documents", "use several")
-        split = split_once(documents, self.representations)
-        fitted = tuple(
-            one.fitted(own) for one, own in zip(self.representations, split, strict=True)
-        )
+        fields, ready = fields_of(batch.records, self.fields), {}
+        if batch.embeddings is not None:
+            place = embeddings.receiver(self.representations, of_queries=False)
+            embeddings.check_size("embeddings", batch.embeddings, self.vector_size(place))
+            ready[place] = UnitVectors.of(batch.embeddings)
+        fitted, versions, blocks, firsts = represented(documents, self.representations, ready)
         texts = sum(isinstance(document, str) for document in documents)
         self = replace(
-            self,
+            self.minus(taken),
             representations=fitted,
             has_text=self.has_text or texts > 0,
             has_tokens=self.has_tokens or texts < len(documents),
-            versions=self.versions if self.segments else versions_of(fitted),
+            versions=self.versions if self.segments else versions,
+            fields=tuple(dict.fromkeys([*self.fields, *fields])),
         )
-        blocks = tuple(one.encode(own) for one, own in zip(fitted, split, strict=True))
-        everyone = np.ones(len(ids), bool)
-        kept = list(self.segments)
-        merging = [Segment(Vocabulary(ids), packed(documents), blocks, everyone, len(ids))]
+        kept, all_alive = list(self.segments), (np.ones(len(ids), bool), len(ids))
+        merging = [Segment(Vocabulary(ids), packed(documents), fields, blocks, firsts, *all_alive)]
         while kept and kept[-1].size <= GROWTH * sum(segment.size for segment in merging):
             merging.insert(0, kept.pop())
         next_id = max([self.next_id, *(key + 1 for key in ids if isinstance(key, int))])
@@ -138,8 +199,12 @@ class Snapshot:
         """The same documents, represented anew if they are stale."""
         if not self.is_stale:
             return self
-        rows = ((one, row) for one in self.segments for row in np.flatnonzero(one.alive).tolist())
-        return replace(self, segments=()).plus([*self.ids()], [one.text(row) for one, row in rows])
+        [whole] = self.compacted().segments
+        now = versions_of(self.representations)
+        ready = {at: block for at, block in enumerate(whole.blocks) if now[at] == self.versions[at]}
+        _, versions, blocks, _ = represented(whole.documents(), self.representations, ready)
+        segment = self._prepared(whole._replace(blocks=blocks))
+        return replace(self, segments=(segment,), versions=versions)
 
     def compacted(self) -> Self:
         """The same documents in at most one segment, with nothing left of those removed."""
@@ -157,8 +222,16 @@ class Snapshot:
             return segments[0]
         ids = list(_ids(segments))
         texts = joined([s.texts for s in segments], [s.alive for s in segments])
-        blocks = (r.merge(_blocks(segments, at)) for at, r in enumerate(self.representations))
-        return Segment(Vocabulary(ids), texts, tuple(blocks), np.ones(len(ids), bool), len(ids))
+        with container.damage_errors(FILE):
+            fields = {
+                name: Field.merged((s.fields.get(name), s.alive) for s in segments)
+                for name in self.fields
+                if any(name in s.fields for s in segments)
+            }
+        blocks = tuple(r.merge(_blocks(segments, at)) for at, r in enumerate(self.representations))
+        firsts = tuple(_firsts(segments, at) for at in range(len(blocks)))
+        everyone = np.ones(len(ids), bool)
+        return Segment(Vocabulary(ids), texts, fields, blocks, firsts, everyone, len(ids))
 
 
 def versions_of(representations: Iterable[Representation[Any]]) -> tuple[Hashable, ...]:
@@ -170,4 +243,14 @@ def _ids(segments: Sequence[Segment]) -> Iterator[Key]:
 
 
 def _blocks(segments: Sequence[Segment], place: int) -> Blocks[Any]:
-    return Blocks([s.blocks[place] for s in segments], [s.alive for s in segments])
+    alive = [segment.by_row(place, segment.alive) for segment in segments]
+    return Blocks([segment.blocks[place] for segment in segments], alive)
+
+
+def _firsts(segments: Sequence[Segment], place: int) -> Array | None:
+    """Those of the block that is merged from these segments'."""
+    counts = [
+        np.ones(s.size, np.int64) if (own := s.firsts[place]) is None else np.diff(own)[s.alive]
+        for s in segments
+    ]
+    return firsts_of(np.concatenate(counts))

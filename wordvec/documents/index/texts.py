@@ -1,46 +1,177 @@
-"""The documents' ids and texts: read from a source, and held as bytes."""
+"""The documents' ids, texts and metadata, read from a source; and the texts, held as bytes."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass
+from itertools import chain, compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.keys import Key, PackedStrings, is_key, key_list, pack, plain_key
 from wordvec.errors import BadType, BadValue
-from wordvec.text.reading import ReadOptions, Source
-from wordvec.text.tables.frames import is_by_id
-from wordvec.text.tables.reading import Column, columns_in
+from wordvec.text.reading import ReadOptions, Source, one_column
+from wordvec.text.sources.items import Items
+from wordvec.text.tables.frames import is_by_id, is_frame
+from wordvec.text.tables.reading import Column, columns_in, open_table
+from wordvec.text.tables.selection import Selection
+from wordvec.text.tables.table import Rows, Table, projection
 
 Document = str | list[Key]
 
 _TOKENS = b"\xff"  # which UTF-8 never holds. It marks a list of tokens, as JSON
 
 
-def read_documents(
-    source: Source, options: ReadOptions, id_column: Column | None, ids: Iterable[Key] | None = None
-) -> tuple[list[Key] | None, list[Document]]:
-    """The ids, unless nothing names the documents, and the documents, not yet split."""
-    given = (one for one in (options.column, id_column) if one is not None and one is not False)
-    wanted = [column for one in given for column in columns_in(one)]
-    if isinstance(source, Mapping) and is_by_id(source, wanted):
-        source, ids = list(source.values()), source.keys() if ids is None else ids
-    elif isinstance(source, list | tuple) and source and hasattr(source[0], "tags"):
-        if ids is None and all(len(document.tags) == 1 for document in source):
-            ids = [document.tags[0] for document in source]
-        source = [document.words for document in source]
-    elif isinstance(source, list | tuple) and not source:
-        ids = () if ids is None else ids
-    rows = list(options.rows(source, id_column if ids is None else None))
-    if ids is None and id_column is not None:  # a spreadsheet's empty rows
-        rows = [row for row in rows if row[1] is not None or len(row[0])]
-    documents = [_plain(document) for document, _ in rows]
-    names = [name for _, name in rows] if ids is None else key_list("ids", ids)
-    if ids is None and id_column is None and None in names:
-        return None, documents
-    return _checked(names, len(documents)), documents
+class Batch(NamedTuple):
+    """Documents on their way into an index."""
+
+    ids: list[Key] | None  # None if nothing names them
+    documents: list[Document]
+    records: Sequence[Mapping[str, Any]] = ()  # none, or one for each
+    embeddings: NDArray[np.float32] | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How an index reads a source."""
+
+    options: ReadOptions
+    id_column: Column | None = None
+    fields: bool | list[Column] = False  # a table's columns of metadata; True for all the others
+
+    def read(self, source: Source, ids: Iterable[Key] | None = None, metadata: Any = None) -> Batch:
+        """`metadata` names columns in place of `fields`, or is the metadata itself."""
+        options, id_column = self.options, self.id_column
+        fields = self.fields if metadata is None else columns_named(metadata)
+        given = (one for one in (options.column, id_column) if one is not None and one is not False)
+        wanted = [column for one in given for column in columns_in(one)]
+        if isinstance(source, Mapping) and is_by_id(source, wanted):
+            source, ids = list(source.values()), source.keys() if ids is None else ids
+        elif isinstance(source, list | tuple) and source and hasattr(source[0], "tags"):
+            if ids is None and all(len(document.tags) == 1 for document in source):
+                ids = [document.tags[0] for document in source]
+            source = [document.words for document in source]
+        elif isinstance(source, list | tuple) and not source:
+            ids = () if ids is None else ids
+        beside, records = id_column if ids is None else None, []
+        if fields:
+            items, source = options._items(source)  # noqa: SLF001
+            rows, records = _WithFields.read_from(items, source, beside, fields)
+            if rows and not records and metadata is not None:
+                raise BadValue(
+                    "there is no table to take the columns of metadata from",
+                    "give a table, or a dict for each document",
+                )
+        else:
+            rows = list(options.rows(source, beside))
+        if beside is not None:  # a spreadsheet's empty rows
+            filled = [name is not None or len(document) for document, name in rows]
+            rows, records = list(compress(rows, filled)), list(compress(records, filled))
+        documents = [_plain(document) for document, _ in rows]
+        names = [name for _, name in rows] if ids is None else key_list("ids", ids)
+        is_unnamed = ids is None and id_column is None and None in names
+        keys = None if is_unnamed else checked_ids(names, len(documents))
+        if metadata is not None and metadata is not False and not fields:
+            records = _records(metadata, keys, len(documents), options)
+        return Batch(keys, documents, records)
+
+
+def columns_named(metadata: Any) -> bool | list[Column]:
+    """The columns that `metadata=` names, as `Reading.fields`."""
+    listed = list(metadata) if isinstance(metadata, list | tuple) else [metadata]
+    if isinstance(metadata, bool):
+        return metadata
+    return bool(listed) and all(isinstance(one, str | int) for one in listed) and listed
+
+
+class _WithFields(Selection):
+    """Sets a table's metadata aside, after any column of ids."""
+
+    takes_the_rest = False
+
+    def read(self, table: Table) -> Rows:
+        if self.takes_the_rest and table.names:
+            if table.records is not None:
+                records = list(table.records)
+                names = list(dict.fromkeys(chain.from_iterable(records)))
+                rows = (list(map(record.get, names)) for record in records)
+                table = Table(table.name, names, projection(rows))
+            taken = table.places(self.beside)
+            taken += table.places(self.text) or [self._only_text(table, taken)]
+            rest = [table.key(at) for at in range(len(table.names)) if at not in taken]
+            if rest and self.rows:
+                raise BadValue(
+                    f"{table.name} has a column {rest[0]!r}, which the tables before it lack",
+                    "name the columns of metadata, or add the tables one by one",
+                )
+            self.beside = [*self.beside, *rest]
+        return super().read(table)
+
+    @classmethod
+    def read_from(
+        cls, items: Items, source: Source, id_column: Column | None, fields: bool | list[Column]
+    ) -> tuple[list[tuple[Any, Any]], list[dict[str, Any]]]:
+        """Each document with its id, and its metadata. Only a table has any."""
+        ids = [] if id_column is None else [one_column(id_column)]
+        self = cls(items._selection.text, [*ids, *([] if isinstance(fields, bool) else fields)])  # noqa: SLF001
+        self.takes_the_rest, items._selection = fields is True, self  # noqa: SLF001
+        rows = list(items.rows(source, None))
+        if rows and ids and self.rows != len(rows):
+            raise BadValue(f"there is no table to take the column {id_column!r} from", "give ids")
+        if not self.tables:
+            return rows, []
+        if ids:
+            keys = next(iter(self.columns(items._decode, True).values()))  # noqa: SLF001
+            rows = [(document, key) for (document, _), key in zip(rows, keys, strict=True)]
+        columns = list(self.columns(items._decode, False).items())[len(ids) :]  # noqa: SLF001
+        records = _by_row(dict(columns)) or [{}] * len(rows)
+        return rows, _one_each(records, len(rows))
+
+
+def _by_row(columns: Mapping[Any, Sequence[Any]]) -> list[dict[str, Any]]:
+    names = list(map(str, columns))
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _records(
+    given: Any, ids: list[Key] | None, documents: int, options: ReadOptions
+) -> list[Mapping[str, Any]]:
+    """From a dict for each document, a dict of them by id, or a table."""
+    if isinstance(given, Mapping) and all(isinstance(one, Mapping) for one in given.values()):
+        if unknown := given.keys() - set(ids or ()):
+            raise BadValue(
+                f"there is metadata for {unknown.pop()!r:.60}, which is no id of these documents",
+                "give the ids too, or a list with a dict for each document",
+            )
+        return [given.get(key, {}) for key in ids or range(documents)]
+    if isinstance(given, Mapping | os.PathLike) or is_frame(given):
+        with open_table(given, options.encoding, options.errors) as table:
+            return _one_each(_by_row(table.columns()), documents)
+    records = [
+        {} if one is None else one for one in (given if isinstance(given, Iterable) else [0])
+    ]
+    if not all(isinstance(one, Mapping) for one in records):
+        raise BadType(
+            f"metadata cannot be {given!r:.60}",
+            "give a dict for each document, a table, or the names of columns",
+        )
+    return _one_each(records, documents)
+
+
+def _one_each(records: list[Any], documents: int) -> list[Any]:
+    if len(records) != documents:
+        raise BadValue(
+            f"there is metadata for {len(records):,} of {documents:,} documents",
+            "give a dict, or a table's row, for each",
+        )
+    return records
+
+
+def as_text(document: Iterable[Any]) -> str:
+    return document if isinstance(document, str) else " ".join(map(str, document))
 
 
 def queries(given: Any) -> list[Document]:
@@ -59,7 +190,7 @@ def _plain(document: Any) -> Document:
     return str(document) if isinstance(document, str) else list(map(plain_key, document))
 
 
-def _checked(ids: list[Any], documents: int) -> list[Key]:
+def checked_ids(ids: list[Any], documents: int) -> list[Key]:
     if len(ids) != documents:
         raise BadValue(
             f"there are {len(ids):,} ids for {documents:,} documents", "give one id for each"

@@ -1,10 +1,10 @@
 """A vector for each document, compared by cosine. A subclass only says how to get the vectors."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from wordvec.io.storable import Entries, json_entry
 from wordvec.vectors.keyed import KeyedVectors
 from wordvec.vectors.queries.index import VectorIndex
 from wordvec.vectors.search import neighbours
+from wordvec.vectors.search.cells import Subset
 
 TILE = 2048  # rows on each side of one matrix product
 FEW_QUERIES = 4  # up to so many, each reads the vectors in place; more share tiles copied from them
@@ -42,38 +43,40 @@ class UnitVectors:
     index: VectorIndex | None = None  # for approximate search
     stored: Entries | None = None  # an index of the first rows, or of all, that is not opened yet
 
-    def approximate(self, queries: Matrix, count: int, alive: Mask) -> Iterator[ScoredRows]:
-        assert self.index
-        wanted = count if alive.all() else 2 * count + 10
-        for query, rows, scores in zip(queries, *self.index.nearest(queries, wanted), strict=True):
-            kept = np.flatnonzero(alive[rows] & self.filled[rows])[:count]
-            if len(kept) == count:
-                yield rows[kept], scores[kept]
-            else:
-                yield from self.exact(query[None], count, alive)
+    @classmethod
+    def of(cls, units: Matrix) -> Self:
+        return cls(units, _filled(units))
 
-    def exact(self, queries: Matrix, count: int, alive: Mask) -> Iterator[ScoredRows]:
-        among = np.flatnonzero(alive & self.filled)
-        if len(queries) <= FEW_QUERIES:
+    def nearest(self, queries: Matrix, count: int, among: Subset) -> Iterator[ScoredRows]:
+        if self.index:
+            yield from zip(*self.index._nearest_among(queries, count, among), strict=True)  # noqa: SLF001
+        elif len(queries) <= FEW_QUERIES:
+            rows = None if among.is_all else among.rows
             for query in queries:
-                best = neighbours.best(scores := (self.vectors @ query)[among], count)
-                yield among[best], scores[best]
-            return
-        for start in range(0, len(queries), QUERIES_AT_ONCE):
-            some = queries[start : start + QUERIES_AT_ONCE]
-            yield from zip(*neighbours.nearest(self.vectors, some, count, among), strict=True)
+                best = neighbours.best(scores := cosine.cosines(self.vectors, query, rows), count)
+                yield best if rows is None else rows[best], scores[best]
+        else:
+            for start in range(0, len(queries), QUERIES_AT_ONCE):
+                some = queries[start : start + QUERIES_AT_ONCE]
+                found = neighbours.nearest(self.vectors, some, count, among.rows)
+                yield from zip(*found, strict=True)
 
 
 class VectorRepresentation(Representation[UnitVectors]):
     indexer: dict[str, Any] | None = None  # the keywords of build_index, for approximate search
+    size: int | None = None  # of its vectors, if that is known without any
 
     @abstractmethod
     def vectors(self, documents: Documents) -> Array:
         """A row for each document, of any length; zeros for one that has no meaning here."""
 
     def encode(self, documents: Documents) -> UnitVectors:
-        units = self.queries(documents)
-        return UnitVectors(units, _filled(units))
+        return UnitVectors.of(_units(self.vectors(documents)))
+
+    def whole(
+        self, block: UnitVectors, firsts: Array, documents: Callable[[], Documents]
+    ) -> UnitVectors:
+        return UnitVectors.of(_units(np.add.reduceat(block.vectors, firsts[:-1])))
 
     def merge(self, parts: Blocks[UnitVectors]) -> UnitVectors:
         units = np.concatenate([block.vectors[alive] for block, alive in parts])
@@ -96,22 +99,22 @@ class VectorRepresentation(Representation[UnitVectors]):
         block.index, block.stored = index, None
 
     def queries(self, documents: Documents) -> Matrix:
-        rows = self.vectors(documents).astype(np.float32, copy=False)
-        cosine.divide_by_norms(rows, cosine.row_norms(rows))
-        return rows
+        return _units(self.vectors(documents))
 
-    def query_of(self, block: UnitVectors, row: int, document: Document) -> Matrix:
-        return block.vectors[row : row + 1]
+    def query_of(self, block: UnitVectors, rows: slice, document: Document) -> Matrix:
+        own = block.vectors[rows]
+        return own if len(own) == 1 else _units(own.sum(axis=0, keepdims=True))
 
     def search(
         self, held: Blocks[UnitVectors], queries: Matrix, count: int
     ) -> list[Sequence[ScoredRows]]:
-        filled = _filled(queries)
-        by_block = []
-        for block, alive in held:
+        if "subsets" not in held.filter_cache:
+            pairs = zip(held.blocks, held.searched, strict=True)
+            held.filter_cache["subsets"] = [Subset(mask & block.filled) for block, mask in pairs]
+        filled, by_block = _filled(queries), []
+        for block, among in zip(held.blocks, held.filter_cache["subsets"], strict=True):
             self.prepare(block)
-            nearest = block.approximate if block.index else block.exact
-            by_block.append(nearest(queries[filled], count, alive))
+            by_block.append(block.nearest(queries[filled], count, among))
         found, nothing = zip(*by_block, strict=True), (np.empty(0, np.intp), np.empty(0))
         return [next(found) if asked else [nothing] * len(by_block) for asked in filled]
 
@@ -135,6 +138,12 @@ class VectorRepresentation(Representation[UnitVectors]):
         check_array(vectors, np.float32, documents, vectors.shape[1])
         filled = check_array(arrays["filled"], np.bool_, documents)
         return UnitVectors(vectors, filled, stored=container.inside(_PREFIX, arrays))
+
+
+def _units(vectors: Array) -> Matrix:
+    rows = vectors.astype(np.float32, copy=False)
+    cosine.divide_by_norms(rows, cosine.row_norms(rows))
+    return rows
 
 
 def _filled(rows: Matrix) -> Mask:

@@ -315,7 +315,7 @@ def records_table(items: Iterator[Any], name: str = IN_MEMORY) -> Table:
         keys = [names[at] for at in places]
         return (list(map(record.get, keys)) for record in records)
 
-    return Table(name, names, read)
+    return Table(name, names, read, records=records)
 
 
 def _are_batches(head: Sequence[Record]) -> bool:

@@ -41,6 +41,7 @@ class Table:
     is_repeatable: bool = False  # `read` starts afresh each time
     chunks: Callable[[list[Any]], Iterable[Frame]] | None = None  # frames with these columns
     first_row: int = 1  # the number of the first row of data, below any title and header
+    records: Iterable[Any] | None = None  # its rows, if later ones may have more names than it
 
     def rows(self, wanted: Sequence[Column] | None = None) -> Rows:
         """The wanted cells of each row, or all of them, as they are stored."""

@@ -24,7 +24,7 @@ from wordvec.io.streams import plain_name
 from wordvec.vectors.formats.codes import MAX_SIZE
 from wordvec.vectors.lookup import Keyed, checked_vectors
 from wordvec.vectors.search import neighbours
-from wordvec.vectors.search.cells import PASSES, Cells
+from wordvec.vectors.search.cells import PASSES, Cells, Subset
 from wordvec.vectors.storage import Storage
 
 CONNECTIVITY, EXPANSION_ADD, EXPANSION_SEARCH = 16, 96, 256
@@ -230,15 +230,24 @@ class VectorIndex(Storable):
             self._nearest, wv, queries, checks.integer("count", count, 0)
         )
 
-    def _nearest(self, wv: Keyed, queries: Floats, count: int) -> tuple[Indices, Floats]:
+    def _nearest_among(self, queries: Floats, count: int, subset: Subset) -> tuple[Indices, Floats]:
+        """As `nearest`, for vectors that are all indexed and never change. No row of zeros may be
+        in the subset."""
+        return self._nearest(self._wv, queries, count, None if subset.is_all else subset)
+
+    def _nearest(
+        self, wv: Keyed, queries: Floats, count: int, subset: Subset | None = None
+    ) -> tuple[Indices, Floats]:
         build, storage, length = self._build, wv.storage, len(wv.vocabulary)
         self._check(build, wv)
-        count, indexed, expansion = min(count, length), len(build.marks), self.expansion_search
+        count = min(count, subset.count if subset else length)
+        indexed, expansion = len(build.marks), self.expansion_search
         least = max(_ROWS_AN_EXPANSION * expansion, _ROWS_AN_ANSWER * count)
         width = math.ceil(build.width * expansion / EXPANSION_SEARCH)
-        is_narrower = count and least < len(build.cells.members) and indexed <= length
+        members = subset.count if subset else len(build.cells.members)
+        is_narrower = count and least < members and indexed <= length
         if not is_narrower and len(queries) != 1:
-            return storage.nearest(queries, count, np.arange(length))
+            return storage.nearest(queries, count, subset.rows if subset else np.arange(length))
 
         def best_of(query: Floats, among: Indices | slice) -> tuple[Indices, Floats]:
             cosines = storage.cosines(query, among)
@@ -247,12 +256,12 @@ class VectorIndex(Storable):
 
         def search(query: Floats) -> tuple[Indices, Floats]:
             if is_narrower:
-                places, estimates = build.cells.scan(query, width, least)
+                places, estimates = build.cells.scan(query, width, least, subset)
                 likely = self._likely(build, wv, query, count, places, estimates)
                 found = best_of(query, np.concatenate([likely, np.arange(indexed, length)]))
                 if found[1][-1] > 0:  # or else a row of zeros, which no cell holds, may be nearer
                     return found
-            return best_of(query, slice(length))
+            return best_of(query, subset.rows if subset else slice(length))
 
         rows = np.empty((len(queries), count), np.intp)
         scores = np.empty(rows.shape, np.promote_types(storage.dtype, np.float32))

@@ -18,8 +18,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base import cosine
-from wordvec.base.arrays import Arrays, Indices
+from wordvec.base.arrays import Arrays, Indices, Mask
 from wordvec.base.cosine import Floats
+from wordvec.base.locks import cached_property
 from wordvec.base.parallel import in_order
 from wordvec.base.rows import Matrix
 from wordvec.vectors.formats.codes import LENGTH, STEP, WEIGHT, Codes
@@ -32,6 +33,20 @@ PASSES = 4  # of k-means
 _TIE = 3e-6  # between two cosines, which another order of summing may put either way
 _MOST_AT_8_BITS = 64  # numbers in a vector. A longer one's errors at 4 bits average out
 _ENCODED_AT_ONCE = 1 << 17  # numbers, so that encoding stays in cache
+_FEW = 3  # a subset of up to so many times the rows that a query scans is scanned whole
+
+
+class Subset:
+    """Some of the rows, with what queries find out about them. It serves one Cells."""
+
+    def __init__(self, mask: Mask) -> None:
+        self.mask, self.count = mask, int(np.count_nonzero(mask))
+        self.is_all = self.count == len(mask)
+        self.in_cells: tuple[Indices, Indices] | None = None  # places, and each cell's first
+
+    @cached_property
+    def rows(self) -> Indices:
+        return np.flatnonzero(self.mask)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,24 +138,64 @@ class Cells:
         found = np.take_along_axis(places, cell_of[wanted], axis=1)
         return 1 + math.ceil(np.quantile(found, share)) if found.size else 1
 
-    def scan(self, query: Floats, cells: int, least: int) -> tuple[Indices, Floats]:
+    def scan(
+        self, query: Floats, cells: int, least: int, among: Subset | None = None
+    ) -> tuple[Indices, Floats]:
         """The places in `members` of the nearest cells' rows, and their estimated cosines.
 
-        More cells are scanned where so many hold fewer than `least` rows.
+        More cells are scanned where so many hold fewer than `least` rows. Of `among`, which must
+        have only rows that are in cells, about as many are scanned as otherwise of all.
         """
         nearness = cosine.cosines(self.centres, query)
-        tied = int(np.count_nonzero(nearness >= nearness.max() - _TIE))
-        nearest = neighbours.best(nearness, max(cells, tied))
-        if (self.starts[nearest + 1] - self.starts[nearest]).sum() < least:
-            nearest = neighbours.best(nearness, len(nearness))
-            nearest = nearest[: 1 + np.diff(self.starts)[nearest].cumsum().searchsorted(least)]
-        firsts = self.starts[nearest]
-        sizes = self.starts[nearest + 1] - firsts
-        places = np.repeat(firsts - (sizes.cumsum() - sizes), sizes)
-        places += np.arange(len(places))
+        if among is None:
+            places, near = _nearest_runs(self.starts, nearness, cells, least)
+        else:
+            places, near = self._runs_among(among, nearness, cells, least)
         (estimates,) = quantizing.Scorer(self.codes, query[None], shared=1).cosines(places)
-        estimates += np.repeat(nearness[nearest], sizes)
+        estimates += near
         return places, estimates
+
+    def _runs_among(
+        self, among: Subset, nearness: Floats, cells: int, least: int
+    ) -> tuple[Indices, Floats]:
+        usual = max(least, cells * len(self.members) // len(self.centres))
+        is_few, spread = among.count <= _FEW * usual, len(self.members) / among.count
+        if not is_few:  # a subset that is spread evenly needs no pass over all rows
+            wider = round(cells * spread), round(least * spread)
+            places, near = _nearest_runs(self.starts, nearness, *wider)
+            kept = np.flatnonzero(among.mask.take(self.members.take(places)))
+            if 2 * len(kept) * spread >= len(places):
+                return places.take(kept), near.take(kept)
+        if among.in_cells is None:
+            places = np.sort(self._place_of_row.take(among.rows))
+            among.in_cells = places, places.searchsorted(self.starts)
+        places, starts = among.in_cells
+        if is_few:
+            return places, np.repeat(nearness, np.diff(starts))
+        chosen, near = _nearest_runs(starts, nearness, 1, usual)
+        return places.take(chosen), near
+
+    @cached_property
+    def _place_of_row(self) -> Indices:
+        places = np.zeros(self.members.max(initial=0) + 1, np.int32)
+        places[self.members] = np.arange(len(self.members))
+        return places
+
+
+def _nearest_runs(
+    starts: Indices, nearness: Floats, cells: int, least: int
+) -> tuple[Indices, Floats]:
+    """The places of the nearest cells, at least `least`, and for each its cell's nearness."""
+    tied = int(np.count_nonzero(nearness >= nearness.max() - _TIE))
+    nearest = neighbours.best(nearness, max(cells, tied))
+    if (starts[nearest + 1] - starts[nearest]).sum() < least:
+        nearest = neighbours.best(nearness, len(nearness))
+        nearest = nearest[: 1 + np.diff(starts)[nearest].cumsum().searchsorted(least)]
+    firsts = starts[nearest]
+    sizes = starts[nearest + 1] - firsts
+    places = np.repeat(firsts - (sizes.cumsum() - sizes), sizes)
+    places += np.arange(len(places))
+    return places, np.repeat(nearness[nearest], sizes)
 
 
 def _encode(units: Matrix, centres: Matrix) -> Codes:

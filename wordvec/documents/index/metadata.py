@@ -1,0 +1,166 @@
+"""The documents' metadata, field by field: the distinct values in order, and a code a document.
+
+A range of values is then a range of codes, so a filter is one pass over a narrow array.
+"""
+
+import datetime
+import json
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, Self
+
+import numpy as np
+
+from wordvec.base.arrays import Array, Mask
+from wordvec.base.keys import PackedStrings, pack
+from wordvec.base.locks import cached_property
+from wordvec.errors import BadType, BadValue
+from wordvec.text.tables import cells
+
+MAX_FIELDS = 1000
+NULL, BOOLEAN, NUMBER, STRING, NESTED = range(5)  # the kinds of value, in their order
+
+Record = dict[str, Any]  # one document's metadata
+SortKey = tuple[Any, ...]  # (kind, value); the value of a list or a dict is its JSON
+Interval = tuple[SortKey, SortKey]  # from the first, and short of the second
+
+_KINDS = {type(None): NULL, bool: BOOLEAN, int: NUMBER, float: NUMBER, str: STRING}
+_MOST_RUNS = 8  # of codes to compare with; a look-up table is faster for more
+
+
+def plain(field: str, value: Any) -> Any:
+    """A value as JSON holds it. A gap is None, and a date is its ISO string, which sorts as it."""
+    if type(value) in _KINDS:
+        return None if value != value else value
+    if isinstance(value, np.datetime64):
+        value = value.astype("datetime64[us]")
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(field, value.tolist())
+    if isinstance(value, Mapping):
+        return {str(name): plain(field, one) for name, one in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        items = [plain(field, one) for one in value]
+        return items if isinstance(value, Sequence) else sorted(items, key=sort_key)
+    if isinstance(value, bytes) or callable(value) or type(value).__repr__ is object.__repr__:
+        raise BadType(
+            f"the field {field!r} cannot hold {value!r:.60}",
+            "give strings, numbers, booleans, dates, None, or lists of them",
+        )
+    if isinstance(value, datetime.datetime) and value.tzinfo:
+        value = value.astimezone(datetime.UTC).replace(tzinfo=None)
+    return cells.plain(value)
+
+
+def sort_key(value: Any) -> SortKey:
+    kind = _KINDS.get(type(value), NESTED)
+    return kind, json.dumps(value) if kind == NESTED else value
+
+
+def _key_at(values: PackedStrings, place: int) -> SortKey:
+    return sort_key(json.loads(values.at(place)))
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    values: PackedStrings  # as JSON, by their sort keys
+    codes: Array  # by document: 1 + its value's place, or 0 if it lacks the field
+
+    @classmethod
+    def of(cls, keys: Sequence[SortKey | None], places: Array | None = None) -> Self:
+        """From each document's key or, with `places`, from each one's place among the keys."""
+        distinct = sorted({key for key in keys if key})
+        code_of = {key: code for code, key in enumerate(distinct, 1)}
+        dtype = np.min_scalar_type(len(distinct))
+        codes = np.fromiter((code_of[key] if key else 0 for key in keys), dtype, len(keys))
+        values = (value if kind == NESTED else json.dumps(value) for kind, value in distinct)
+        return cls(pack(map(str.encode, values)), codes if places is None else codes[places])
+
+    @classmethod
+    def merged(cls, parts: Iterable[tuple["Field | None", Mask]]) -> Self:
+        """The documents that are alive, and no value that only others had."""
+        keys: list[SortKey | None] = [None]
+        places = []
+        for part, alive in parts:
+            if part is None:
+                places.append(np.zeros(np.count_nonzero(alive), np.intp))
+                continue
+            used, own = np.unique(part.codes[alive], return_inverse=True)
+            places.append(own + len(keys))
+            keys += [_key_at(part.values, code - 1) if code else None for code in used.tolist()]
+        return cls.of(keys, np.concatenate(places))
+
+    @cached_property
+    def _key(self) -> Callable[[int], SortKey]:
+        return lru_cache(4096)(partial(_key_at, self.values))
+
+    def _place(self, key: SortKey) -> int:
+        return bisect_left(range(self.values.total), key, key=self._key)
+
+    def value(self, code: int) -> Any:
+        kind, value = self._key(code - 1)
+        return json.loads(value) if kind == NESTED else value
+
+    @cached_property
+    def _items(self) -> "tuple[Field, Array] | None":
+        """The items of the values that are lists, and the code of each one's list."""
+        codes = range(self._place((NESTED,)) + 1, self.values.total + 1)
+        lists = {code: items for code in codes if isinstance(items := self.value(code), list)}
+        keys = [sort_key(item) for items in lists.values() for item in items]
+        owners = np.repeat(np.array([*lists], np.intp), [len(items) for items in lists.values()])
+        return (Field.of(keys), owners) if keys else None
+
+    @cached_property
+    def kinds(self) -> set[int]:
+        """Those of booleans, numbers and strings that it has, in lists too."""
+        own = {n for n in (BOOLEAN, NUMBER, STRING) if self._place((n,)) < self._place((n + 1,))}
+        return own | self._items[0].kinds if self._items else own
+
+    def matching(self, intervals: Iterable[Interval]) -> Mask:
+        """The documents whose value, or an item of it, lies in one of the intervals."""
+        chosen = np.zeros(self.values.total + 1, bool)
+        for low, high in intervals:
+            chosen[1 + self._place(low) : 1 + self._place(high)] = True
+            chosen[0] |= low == (NULL, None)
+        if self._items:
+            items, owners = self._items
+            chosen[owners[items.matching(intervals)]] = True
+        runs = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist()
+        if len(runs) > _MOST_RUNS:
+            return chosen.take(self.codes)
+        masks = [self._between(first, stop - 1) for first, stop in runs]
+        for mask in masks[1:]:
+            masks[0] |= mask
+        return masks[0] if masks else np.zeros(len(self.codes), bool)
+
+    def _between(self, first: int, last: int) -> Mask:
+        # Codes have no sign, so those below the first wrap round to above the last.
+        return self.codes == first if first == last else self.codes - first <= last - first
+
+    def arrays(self) -> dict[str, Array]:
+        return self.values.arrays("value") | {"codes": self.codes}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], documents: int) -> Self:
+        values, codes = PackedStrings.from_arrays(arrays, "value", mapped=True), arrays["codes"]
+        if codes.dtype != np.min_scalar_type(values.total) or codes.shape != (documents,):
+            raise ValueError("its metadata disagrees")
+        return cls(values, codes)
+
+
+def fields_of(records: Sequence[Mapping[str, Any]], known: Sequence[str]) -> dict[str, Field]:
+    """The records by field. `known` are the fields that the index has already."""
+    names = dict.fromkeys(name for record in records for name in record)
+    for name in names:
+        if not isinstance(name, str):
+            raise BadType(f"a field of metadata is named {name!r:.60}", "name each by a string")
+    if len({*names, *known}) > MAX_FIELDS:
+        raise BadValue(
+            f"an index holds at most {MAX_FIELDS:,} fields of metadata",
+            "keep tags as a list in one field",
+        )
+    return {
+        name: Field.of([sort_key(plain(name, r[name])) if name in r else None for r in records])
+        for name in names
+    }
