@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
@@ -13,7 +14,7 @@ from wordvec.base.extras import require
 from wordvec.cli import options, querying
 from wordvec.cli.settings import setting_options
 from wordvec.cli.wordlists import file_and_columns, pairs_in, short_names, words_in
-from wordvec.errors import BadValue
+from wordvec.errors import BadValue, WordvecWarning
 from wordvec.evaluate.measures.documents import Documents
 from wordvec.evaluate.measures.words import WordVectors
 from wordvec.io import pictures
@@ -93,6 +94,7 @@ def command() -> None:
       wordvec measure weat model.wordvec flowers.txt insects.txt pleasant.txt unpleasant.txt
       wordvec measure change 1900/ 2000/ --plot change.pdf
     """
+    warnings.simplefilter("once", WordvecWarning)  # and not for each of 40 models
 
 
 @command.command(epilog=_LISTS)

@@ -244,8 +244,8 @@ def _standardised(distances: Floats, counts: Indices) -> tuple[Floats, Floats]:
     usual, low and high distance that the controls give for the real one.
 
     A word moves further if it is rare, or much rarer on one side, and shuffling evens its counts
-    out. So the trend with both is taken out, or a change of frequency would pass for one of meaning.
-    Every split is scored alike, against all the others, as a permutation test needs.
+    out. So the trend with both is taken out, or a change of frequency would pass for one of
+    meaning. Every split is scored alike, against all the others, as a permutation test needs.
     """
     logs, others = np.log(np.maximum(distances, 1e-9)), len(distances) - 1
     rarity, shares = np.log((1 / counts).sum(axis=2)), counts / counts.sum(axis=1, keepdims=True)

@@ -102,7 +102,8 @@ class BootstrapReport(Measurement):
             for (corpus, name), one in own.items()
             if name in names
         ]
-        return draw_dots(chart, dots, self.label)
+        is_named = len(names) == 1 and names[0] not in (VALUE, "effect_size")
+        return draw_dots(chart, dots, f"{names[0]}:  " * is_named + self.label)
 
 
 def bootstrap(
