@@ -4,7 +4,6 @@
 typedef enum {
     WV_OK = 0,
     WV_NO_MEMORY,
-    WV_IO_ERROR,  /* errno holds the cause */
     WV_BAD_INPUT, /* the entry point says where it records the place */
     WV_TOO_LARGE,
     WV_NOT_FINITE,

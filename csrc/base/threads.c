@@ -1,5 +1,6 @@
 #include "base/threads.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -81,4 +82,26 @@ void wv_parallel(int threads, void (*work)(void *, int), void *context) {
             work(context, t);
     }
     free(shares);
+}
+
+enum { CHUNK = 2048 };
+
+typedef struct {
+    wv_range_work *work;
+    const void *context;
+    int64_t count;
+    _Atomic int64_t next;
+} ranges;
+
+static void take_ranges(void *argument, int thread) {
+    (void)thread;
+    ranges *all = argument;
+    for (int64_t start; (start = atomic_fetch_add(&all->next, CHUNK)) < all->count;)
+        all->work(all->context, start, start + CHUNK < all->count ? start + CHUNK : all->count);
+}
+
+void wv_parallel_ranges(int threads, int64_t count, wv_range_work *work, const void *context) {
+    ranges all = {work, context, count, 0};
+    int64_t chunks = count / CHUNK + 1;
+    wv_parallel(threads < chunks ? threads : (int)chunks, take_ranges, &all);
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/threads.h"
 #include "simd/cpu.h"
 
 typedef struct {
@@ -16,8 +17,10 @@ typedef struct {
     void *scores;
 } wv_cosine_task;
 
-/* Fills scores[start, stop). A row of zeros gets 0. One that is not finite, or whose squares may
- * overflow or vanish, gets NaN, and is left to the caller. */
-typedef void wv_cosine_range_function(const wv_cosine_task *task, int64_t start, int64_t stop);
+/* Fills a task's scores[start, stop). A row of zeros gets 0. One that is not finite, or whose
+ * squares may overflow or vanish, gets NaN, and is left to the caller. */
+WV_DISPATCH(wv_range_work, wv_cosine_range);
 
-void wv_cosines(wv_cosine_task task, int64_t count, int threads, wv_family family);
+static inline void wv_cosines(wv_cosine_task task, int64_t count, int threads, wv_family family) {
+    wv_parallel_ranges(threads, count, wv_cosine_range[family], &task);
+}

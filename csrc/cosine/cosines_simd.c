@@ -88,6 +88,7 @@ static void score_doubles(const wv_cosine_task *task, int64_t start, int64_t sto
     }
 }
 
-void WV_VARIANT(wv_cosine_range)(const wv_cosine_task *task, int64_t start, int64_t stop) {
+void WV_VARIANT(wv_cosine_range)(const void *given, int64_t start, int64_t stop) {
+    const wv_cosine_task *task = given;
     (task->doubles ? score_doubles : score_floats)(task, start, stop);
 }

@@ -1,11 +1,8 @@
 #include "quantized/scores.h"
 
-#include <stdatomic.h>
-
 #include "base/threads.h"
 
 #define BLOCK_ROWS 64 /* which stay in the nearest cache for all the queries */
-#define CHUNK_ROWS (32 * BLOCK_ROWS)
 
 WV_DISPATCH(wv_dots_function, wv_dots);
 
@@ -17,7 +14,6 @@ typedef struct {
     float *scores;
     wv_family family;
     bool vnni;
-    _Atomic int64_t next;
 } job;
 
 static void score_block(const job *job, int64_t first, int count) {
@@ -50,19 +46,13 @@ static void score_block(const job *job, int64_t first, int count) {
     }
 }
 
-static void score_chunks(void *context, int thread) {
-    (void)thread;
-    job *job = context;
-    for (int64_t start; (start = atomic_fetch_add(&job->next, CHUNK_ROWS)) < job->count;) {
-        int64_t stop = start + CHUNK_ROWS < job->count ? start + CHUNK_ROWS : job->count;
-        for (int64_t first = start; first < stop; first += BLOCK_ROWS)
-            score_block(job, first, stop - first < BLOCK_ROWS ? (int)(stop - first) : BLOCK_ROWS);
-    }
+static void score_range(const void *job, int64_t start, int64_t stop) {
+    for (int64_t first = start; first < stop; first += BLOCK_ROWS)
+        score_block(job, first, stop - first < BLOCK_ROWS ? (int)(stop - first) : BLOCK_ROWS);
 }
 
 void wv_score_codes(wv_codes codes, wv_queries queries, const int64_t *chosen, int64_t count,
                     float *scores, int threads, wv_family family, bool vnni) {
-    job job = {codes, queries, chosen, count, scores, family, vnni, 0};
-    int64_t chunks = count / CHUNK_ROWS + 1;
-    wv_parallel(threads < chunks ? threads : (int)chunks, score_chunks, &job);
+    job job = {codes, queries, chosen, count, scores, family, vnni};
+    wv_parallel_ranges(threads, count, score_range, &job);
 }

@@ -8,5 +8,4 @@
 typedef void wv_centroid_search(const float *points, int64_t count, int32_t width,
                                 const float *centroids, uint8_t *codes);
 
-void wv_nearest_centroids(wv_family family, const float *points, int64_t count, int32_t width,
-                          const float *centroids, uint8_t *codes);
+WV_DISPATCH(wv_centroid_search, wv_nearest_centroids);

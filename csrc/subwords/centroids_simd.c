@@ -30,10 +30,8 @@ WV_INLINE uint8_t nearest(const float *point, const int32_t width, const float *
     return (uint8_t)least;
 }
 
-wv_centroid_search WV_VARIANT(wv_search_centroids);
-
-void WV_VARIANT(wv_search_centroids)(const float *points, int64_t count, int32_t width,
-                                     const float *centroids, uint8_t *codes) {
+void WV_VARIANT(wv_nearest_centroids)(const float *points, int64_t count, int32_t width,
+                                      const float *centroids, uint8_t *codes) {
     ivec lanes = {0};
     for (int lane = 0; lane < WV_LANES; lane++)
         lanes[lane] = lane;

@@ -5,8 +5,6 @@ from libc.stdint cimport int64_t
 
 
 cdef extern from "cosine/cosines.h" nogil:
-    ctypedef enum wv_family:
-        pass
     ctypedef struct wv_cosine_task:
         const char *rows
         int64_t stride, size
@@ -14,7 +12,7 @@ cdef extern from "cosine/cosines.h" nogil:
         const void *query
         const int64_t *chosen
         void *scores
-    void wv_cosines(wv_cosine_task, int64_t count, int threads, wv_family family)
+    void wv_cosines(wv_cosine_task, int64_t count, int threads, int family)
 
 
 cdef _score(
@@ -35,7 +33,7 @@ cdef _score(
     if chosen is not None:
         task.chosen = &chosen[0]
     with nogil:
-        wv_cosines(task, scores.shape[0], threads, <wv_family>family)
+        wv_cosines(task, scores.shape[0], threads, family)
 
 
 def score(rows, query, chosen, scores, int threads, int family):

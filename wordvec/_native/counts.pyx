@@ -90,13 +90,14 @@ cdef wv_documents documents(
     return text
 
 
-cdef check(wv_status status):
+cdef int check(wv_status status) except -1 nogil:
     if status == WV_NO_MEMORY:
         raise MemoryError("out of memory while counting terms; lower ngram_range")
     if status == WV_BAD_INPUT:
         raise BadValue("the encoded corpus is damaged; build it again from the text")
     if status != WV_OK:
         raise OverflowError("more terms than there is room for")
+    return 0
 
 
 def sort_words(const uint8_t[::1] data, const int64_t[::1] offsets):
@@ -124,10 +125,8 @@ cdef class Survey:
 
     def add(self, const uint32_t[::1] ids, const int32_t[::1] lookup, int64_t most_terms):
         cdef wv_documents text = documents(ids, lookup, self.shortest, self.longest)
-        cdef wv_status status
         with nogil:
-            status = wv_survey_add(self.survey, &text, most_terms)
-        check(status)
+            check(wv_survey_add(self.survey, &text, most_terms))
 
     def take(self):
         size = wv_survey_size(self.survey)
@@ -183,10 +182,8 @@ cdef class TermIndex:
         cdef wv_bags bags = wv_bags(
             rows, capacity, &offsets[0], &lengths[0], &columns[0], &counts[0]
         )
-        cdef wv_status status
         with nogil:
-            status = wv_count_bags(&text, &self.index, &bags)
-        check(status)
+            check(wv_count_bags(&text, &self.index, &bags))
         size = offsets[bags.rows]
         return offsets.base, columns.base[:size], counts.base[:size], lengths.base[:rows]
 

@@ -1,8 +1,6 @@
 cdef extern from "simd/cpu.h":
-    ctypedef enum wv_family:
-        pass
-    bint wv_cpu_supports(wv_family family)
+    bint wv_cpu_supports(int family)
 
 
 def supports(int family):
-    return wv_cpu_supports(<wv_family>family)
+    return wv_cpu_supports(family)

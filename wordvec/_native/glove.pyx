@@ -6,9 +6,6 @@ from wordvec._native.status cimport WV_BAD_INPUT, WV_NOT_FINITE, WV_OK, wv_statu
 cdef extern from "glove/schedule.h" nogil:
     int WV_ROW_EXTRAS
 
-    ctypedef enum wv_family:
-        pass
-
     ctypedef struct wv_record:
         uint16_t word, context
         float log_count, weight
@@ -41,7 +38,7 @@ cdef extern from "glove/schedule.h" nogil:
     wv_status wv_tally_cells(wv_tiling, wv_cells, int64_t *)
     void wv_place_cells(wv_tiling, wv_cells, int64_t *, wv_record *)
     void wv_shuffle_tiles(wv_record *, const int64_t *, int64_t, int64_t, uint64_t)
-    wv_status wv_glove_train(const wv_glove *, wv_glove_progress *, int64_t, double, int, wv_family)
+    wv_status wv_glove_train(const wv_glove *, wv_glove_progress *, int64_t, double, int, int)
 
 
 cdef extern from "glove/exact.h" nogil:
@@ -55,7 +52,7 @@ cdef extern from "glove/exact.h" nogil:
     wv_status wv_exact_glove_train(wv_exact_glove, wv_cells, double *)
 
 
-cdef int check(wv_status status) except -1:
+cdef int check(wv_status status) except -1 nogil:
     if status == WV_BAD_INPUT:
         raise ValueError("a cell lies outside the matrix, or is not a positive number")
     if status == WV_NOT_FINITE:
@@ -92,10 +89,8 @@ cdef class Tiling:
     def tally(self, tuple cells, int64_t[::1] tally):
         cdef wv_cells given = as_cells(cells)
         cdef int64_t *numbers = self.by_tile(tally)
-        cdef wv_status status
         with nogil:
-            status = wv_tally_cells(self.c, given, numbers)
-        check(status)
+            check(wv_tally_cells(self.c, given, numbers))
 
     def place(self, tuple cells, int64_t[::1] cursors, wv_record[::1] records):
         cdef wv_cells given = as_cells(cells)
@@ -124,10 +119,8 @@ def train(float[:, :, ::1] table, size_t span, const wv_record[::1] records,
         &table[0, 0, 0], &table[1, 0, 0], table.shape[2], span, rate, clip, blocks, side,
         &records[0], &offsets[0], &tiles[0, 0], &tiles[1, 0])
     cdef wv_glove_progress progress = wv_glove_progress(first, 0)
-    cdef wv_status status
     with nogil:
-        status = wv_glove_train(&glove, &progress, stop, seconds, threads, <wv_family>family)
-    check(status)
+        check(wv_glove_train(&glove, &progress, stop, seconds, threads, family))
     return progress.tile, progress.cost
 
 
@@ -146,8 +139,6 @@ def exact_train(double[:, :, ::1] values, double[:, :, ::1] squares, tuple cells
         x_max, power)
     cdef wv_cells given = as_cells(cells)
     cdef double cost = 0
-    cdef wv_status status
     with nogil:
-        status = wv_exact_glove_train(glove, given, &cost)
-    check(status)
+        check(wv_exact_glove_train(glove, given, &cost))
     return cost

@@ -7,8 +7,6 @@ cdef extern from "quantized/scores.h" nogil:
     enum:
         WV_SPAN_UNIT
         WV_FACTORS
-    ctypedef enum wv_family:
-        pass
     ctypedef struct wv_codes:
         const uint8_t *codes
         const float *factors
@@ -22,7 +20,7 @@ cdef extern from "quantized/scores.h" nogil:
         int64_t count, span
     void wv_score_codes(
         wv_codes, wv_queries, const int64_t *chosen, int64_t count, float *scores, int threads,
-        wv_family family, bint vnni
+        int family, bint vnni
     )
 
 SPAN_UNIT = WV_SPAN_UNIT
@@ -56,4 +54,4 @@ def score(
     if chosen is not None:
         which = &chosen[0]
     with nogil:
-        wv_score_codes(rows, queries, which, count, &scores[0, 0], threads, <wv_family>family, True)
+        wv_score_codes(rows, queries, which, count, &scores[0, 0], threads, family, True)

@@ -46,12 +46,8 @@ cdef extern from "subwords/print.h" nogil:
 cdef extern from "subwords/centroids.h" nogil:
     enum:
         WV_CENTROIDS
-    ctypedef enum wv_family:
-        pass
-    void wv_nearest_centroids(
-        wv_family, const float *points, int64_t count, int32_t width, const float *centroids,
-        uint8_t *codes,
-    )
+    ctypedef void wv_centroid_search(const float *, int64_t, int32_t, const float *, uint8_t *)
+    wv_centroid_search *wv_nearest_centroids[]
 
 
 cdef wv_word_list word_list(
@@ -122,9 +118,8 @@ def nearest_centroids(int family, const float[:, ::1] points, const float[:, ::1
     assert transposed.shape[1] == WV_CENTROIDS
     cdef uint8_t[::1] codes = np.empty(points.shape[0], np.uint8)
     with nogil:
-        wv_nearest_centroids(
-            <wv_family>family, &points[0, 0], points.shape[0], points.shape[1],
-            &transposed[0, 0], &codes[0],
+        wv_nearest_centroids[family](
+            &points[0, 0], points.shape[0], points.shape[1], &transposed[0, 0], &codes[0]
         )
     return codes.base
 
