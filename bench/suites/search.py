@@ -264,12 +264,10 @@ def hybrid(context: Context) -> Case:
     title = "Hybrid search against its parts"
     if not (everything := _articles()):
         return Case(title, [], settings=NO_REUTERS)
-    articles = everything[: 100 if context.quick else 1500]
+    articles = everything[: 100 if context.quick else 750]
     bodies, sets = [one.body for one in articles], _query_sets(articles, len(articles) // 3)
     texts, options = [one.body for one in everything], {"workers": context.workers}
-    wv = Word2Vec(
-        texts, tokens="words", sg=1, epochs=10, min_count=2, deterministic=True, **options
-    ).wv
+    wv = Word2Vec(texts, tokens="words", sg=1, batched=True, epochs=10, min_count=2, workers=1).wv
     indexes = {"sif": DocumentIndex(bodies, ["bm25", "sif"], vectors=wv, **options)}
     if context.package("onnxruntime"):
         indexes["MiniLM"] = DocumentIndex(bodies, ["bm25", Encoder(MODEL, **options)], **options)

@@ -10,6 +10,7 @@ import numpy as np
 
 from wordvec.base import cosine
 from wordvec.base.arrays import Array, Mask
+from wordvec.base.locks import cached_property
 from wordvec.base.rows import Matrix
 from wordvec.documents.index.postings import FILE, check_array
 from wordvec.documents.index.representation import (
@@ -46,6 +47,14 @@ class UnitVectors:
     @classmethod
     def of(cls, units: Matrix) -> Self:
         return cls(units, _filled(units))
+
+    @cached_property
+    def _unfilled(self) -> Array:
+        return np.flatnonzero(~self.filled)
+
+    def subset(self, mask: Mask) -> Subset:
+        """The rows of the mask that can be found."""
+        return Subset(mask & self.filled if mask[self._unfilled].any() else mask)
 
     def nearest(self, queries: Matrix, count: int, among: Subset) -> Iterator[ScoredRows]:
         if self.index:
@@ -110,7 +119,7 @@ class VectorRepresentation(Representation[UnitVectors]):
     ) -> list[Sequence[ScoredRows]]:
         if "subsets" not in held.filter_cache:
             pairs = zip(held.blocks, held.searched, strict=True)
-            held.filter_cache["subsets"] = [Subset(mask & block.filled) for block, mask in pairs]
+            held.filter_cache["subsets"] = [block.subset(mask) for block, mask in pairs]
         filled, by_block = _filled(queries), []
         for block, among in zip(held.blocks, held.filter_cache["subsets"], strict=True):
             self.prepare(block)
