@@ -97,7 +97,7 @@ def distill(context: Context) -> Case:
             score=score,
         ),
     ]
-    if context.package(PEER):
+    if context.package(PEER) and context.package("skeletoken"):  # its `distill` extra
         require("torch", "export").set_num_threads(context.workers)
         theirs = require("model2vec.distill", "dev").distill
         contenders.append(

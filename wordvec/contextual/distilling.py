@@ -17,11 +17,12 @@ from wordvec.errors import BadValue
 SIZE = 256
 EPOCHS = 3
 BATCH = 256
-RATE = 0.1
-# A few texts say little of frequencies or of principal components. The vocabulary's own count
-# as so many more tokens and texts.
+RATE = 0.25
+# A few texts say little, so the vocabulary alone has a say too: as so many tokens in the
+# frequencies, as so many texts in the principal components, and as the regression's ridge.
 PRIOR_TOKENS = 100_000
-PRIOR_TEXTS = 100
+PRIOR_TEXTS = 300
+RIDGE = 50
 _UNUSED = re.compile(r"\[unused\d+\]")
 
 
@@ -77,15 +78,26 @@ def from_tokens(tokens: Floats, size: int) -> Floats:
 
 def from_sentences(tokens: Floats, shares: Any, targets: Floats, size: int, epochs: int) -> Floats:
     """`shares` has each token's share of each sentence, and `targets` the teacher's vectors."""
-    centred, targets = tokens - tokens.mean(axis=0), cosine.unit(targets)
-    centred /= np.sqrt(centred.var(axis=0).sum())
-    targets -= targets.mean(axis=0)
-    axes = _components(targets.T @ targets + PRIOR_TEXTS * centred.T @ centred / len(centred), size)
     counts = np.bincount(shares.indices, minlength=len(tokens)) + PRIOR_TOKENS * _zipf(len(tokens))
-    rows, weights = centred @ axes, _weights(counts / counts.sum(), 1e-3)
+    weights = _weights(counts / counts.sum(), 3e-4)
     shares.data *= weights[shares.indices, 0]
-    _train(rows, shares, cosine.unit(targets @ axes), epochs)
+    centred = _scaled(tokens - np.average(tokens, 0, counts * weights[:, 0]).astype(np.float32))
+    targets = cosine.unit(targets)
+    targets -= targets.mean(axis=0)
+    axes = _components(
+        targets.T @ targets + centred.T @ centred * (PRIOR_TEXTS / len(tokens)), size
+    )
+    targets = cosine.unit(targets @ axes)
+    # One linear map from the tokens' means to the targets moves the tokens that no text has too.
+    means, ridge = cosine.unit(shares @ centred), RIDGE * np.eye(len(axes), dtype=np.float32)
+    mapping = np.linalg.solve(means.T @ means + ridge, means.T @ targets + RIDGE * axes)
+    _train(rows := _scaled(centred @ mapping), shares, targets, epochs)
     return rows * weights
+
+
+def _scaled(rows: Floats) -> Floats:
+    """With a mean square length of 1, so that one learning rate suits every teacher."""
+    return rows * (len(rows) ** 0.5 / float(np.linalg.norm(rows)))
 
 
 def _train(rows: Floats, shares: Any, targets: Floats, epochs: int) -> None:
