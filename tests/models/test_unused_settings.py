@@ -36,6 +36,14 @@ def test_it_warns_and_indeed_changes_nothing(kind, mode, name, value):
         assert np.array_equal(getattr(given, vectors).vectors, getattr(plain, vectors).vectors)
 
 
+def test_a_trained_model_does_not_warn_again():
+    with pytest.warns(WordvecWarning, match="cbow_mean"):
+        model = Word2Vec(LINES, **SMALL, sample=0, sg=1, cbow_mean=0)
+    with warnings.catch_warnings(action="error"):
+        model.train(LINES)
+    assert len(model.history) == 2
+
+
 def test_what_it_needs_may_come_with_the_run():
     with warnings.catch_warnings(action="error"):
         model = Word2Vec(**SMALL, sample=0, tol=0.5)

@@ -225,8 +225,10 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
         mapped.verify(*self.weights.arrays().values())
         self._align(call.settings)
         call = self._prepared(call)
-        call.settings.warn_of_unused()
-        call.options.warn_of_unused()
+        # A trained model's settings may be another program's defaults, or have served a past run.
+        fresh = (one for one in call.settings.complaints() if not self.__sklearn_is_fitted__())
+        for message in (*fresh, *call.options.complaints()):
+            warn(message)
         frozen = frozen_rows(call.options.freeze, self.wv, self._pretrained_keys)
         data = self._read(call).data
         settings, earlier = self._settings_for(data, call.settings), self.settings

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from wordvec.base import checks, machine
 from wordvec.base.keys import Key
-from wordvec.errors import BadValue, warn
+from wordvec.errors import BadValue
 
 MAX_EPOCHS = 1_000_000
 MAX_SEED = 2**64 - 1
@@ -106,10 +106,13 @@ class Record:
         """The settings that have no effect beside the others, each with what it would need."""
         return {}
 
-    def warn_of_unused(self) -> None:
-        for name, needs in self.unused().items():
-            if (value := getattr(self, name)) != getattr(type(self), name):
-                warn(f"{name}={value} has no effect without {needs}; set that, or leave it out")
+    def complaints(self) -> list[str]:
+        """A warning for each of those that was set."""
+        return [
+            f"{name}={getattr(self, name)} has no effect without {needs}; set that, or leave it out"
+            for name, needs in self.unused().items()
+            if getattr(self, name) != getattr(type(self), name)
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
