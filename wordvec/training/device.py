@@ -18,7 +18,8 @@ class Device(ABC):
 
     The model's `Weights` are the host's copy. Between a `push` and the next `pull` the host's may
     be stale, and between a `pull` and the next `push` they may be edited. Nothing is called before
-    the first `push` but `pull` and `close`, which then do nothing.
+    the first `push` but `pull` and `close`, which then do nothing. A kernel that works in the
+    host's memory needs none of the three.
     """
 
     in_order = False  # whether SGD takes a text as it is written, and not in shuffled blocks
@@ -44,14 +45,11 @@ class Device(ABC):
     def check_finite(self) -> None:
         """Raise FloatingPointError if training has left NaN or infinity in the weights."""
 
-    @abstractmethod
-    def pull(self) -> None:
+    def pull(self) -> None:  # noqa: B027
         """Bring the host's weights up to date."""
 
-    @abstractmethod
-    def push(self) -> None:
+    def push(self) -> None:  # noqa: B027
         """Take the host's weights, to train on from them."""
 
-    @abstractmethod
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """Free what the run has held."""

@@ -9,8 +9,6 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, SupportsIndex, TypeVar
 
-import numpy as np
-
 from wordvec.base import checks, interrupts, mapped
 from wordvec.base.arrays import Arrays
 from wordvec.base.keys import Key
@@ -241,7 +239,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
                 "call build_vocab(update=True) first"
             )
             return [], data
-        record = self._recorded(call)
+        record = call.record(self.text_options, len(self._pretrained_keys))
         logger.info("training %r: epochs=%d, workers=%d", self, job.epochs, settings.workers)
         with self.weights.training:
             usual: Any = next(field.default for field in fields(settings) if field.name == "alpha")
@@ -315,26 +313,6 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
             "held_out": None if held_out is None else held_out.encoded.digest(),
             "freeze": None if call.frozen is None else digest([call.frozen]),
         }
-
-    def _recorded(self, call: Call[S]) -> dict[str, Any]:
-        """What `runs` is to say of this call. On a cluster, every rank's is rank 0's."""
-        options, cluster = call.options, call.cluster
-        settings = call.settings.shaping() | {
-            "pretrained_words": len(self._pretrained_keys),
-            "frozen_words": 0 if call.frozen is None else int(call.frozen.sum()),
-            "held_out": options.held_out is not None,
-            "n_iter_no_change": options.n_iter_no_change,
-            "tol": options.tol,
-            "ranks": cluster.ranks if cluster else 1,
-        }
-        record = runs.described(
-            settings, self.text_options, call.data.encoded, call.settings.workers
-        )
-        if cluster:
-            shares = cluster.gather(record)
-            digests = np.array([share["digest"] for share in shares], bytes)
-            return shares[0] | {"digest": runs.digest_of([digests], 1)}
-        return record
 
     def _check_outcome(self, finished: list[Epoch], data: Any) -> None:
         """Warn if these epochs have left vectors that are of no use."""

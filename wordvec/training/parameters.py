@@ -3,9 +3,12 @@
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+
 from wordvec.base.arrays import Mask
 from wordvec.base.estimators import Estimator
 from wordvec.text.options import TextOptions
+from wordvec.training import runs
 from wordvec.training.cluster.ranks import Cluster
 from wordvec.training.options import RunOptions
 from wordvec.training.settings import ModelSettings, values_for
@@ -24,6 +27,24 @@ class Call(Generic[S]):
     options: RunOptions
     cluster: Cluster | None = None
     frozen: Mask | None = None  # the words that `options.freeze` and the model's locks name
+
+    def record(self, text: TextOptions, pretrained_words: int) -> dict[str, Any]:
+        """What a model's `runs` are to say of this call. On a cluster, every rank's is rank 0's."""
+        options, cluster = self.options, self.cluster
+        settings = self.settings.shaping() | {
+            "pretrained_words": pretrained_words,
+            "frozen_words": 0 if self.frozen is None else int(self.frozen.sum()),
+            "held_out": options.held_out is not None,
+            "n_iter_no_change": options.n_iter_no_change,
+            "tol": options.tol,
+            "ranks": cluster.ranks if cluster else 1,
+        }
+        record = runs.described(settings, text, self.data.encoded, self.settings.workers)
+        if cluster:
+            shares = cluster.gather(record)
+            digests = np.array([share["digest"] for share in shares], bytes)
+            return shares[0] | {"digest": runs.digest_of([digests], 1)}
+        return record
 
 
 class Configured(Estimator, Generic[S]):

@@ -21,8 +21,7 @@ from wordvec.models.glove.device import GloveDevice, GloveJob
 from wordvec.models.glove.records import make_records
 from wordvec.models.glove.scratch import Budget
 from wordvec.models.glove.settings import GloveSettings
-from wordvec.training.cpu.device import CpuDevice
-from wordvec.training.device import Step
+from wordvec.training.device import Device, Step
 from wordvec.training.driver import Diverged, Driver, Outcome
 from wordvec.training.job import Cursor, check_finite
 from wordvec.training.options import RunOptions
@@ -73,7 +72,7 @@ _SETTINGS = {
 }  # fmt: skip
 
 
-class ExactDevice(CpuDevice):
+class ExactDevice(Device):
     """Trains the float64 parameters themselves, in the order of the file."""
 
     def __init__(

@@ -18,11 +18,10 @@ from wordvec.models.classifier.examples import Examples, Floats, are_labels
 from wordvec.models.classifier.model import Classifier
 from wordvec.models.classifier.settings import ClassifierSettings
 from wordvec.training.best_epoch import BestEpoch
-from wordvec.training.cpu.device import CpuDevice
 from wordvec.training.cpu.kernel import Kernel
-from wordvec.training.device import Step
+from wordvec.training.device import Device, Step
 from wordvec.training.driver import Driver, Outcome
-from wordvec.training.job import Cursor, Job, is_finite, mean_loss
+from wordvec.training.job import Cursor, Job, check_finite, mean_loss
 from wordvec.training.options import RunOptions
 from wordvec.training.sgd.tables import KernelSettings, Reuse, Tables
 from wordvec.training.weights import Arrays
@@ -149,7 +148,7 @@ class _Epoch(NamedTuple):
     mean_weight: float
 
 
-class ClassifierDevice(CpuDevice):
+class ClassifierDevice(Device):
     """Each epoch takes the labelled lines in a new random order.
 
     Where their weights are `scaled`, only the ratios count.
@@ -218,8 +217,7 @@ class ClassifierDevice(CpuDevice):
         return mean_loss(step.loss / held.mean_weight, step.predictions)
 
     def check_finite(self) -> None:
-        if not is_finite(floats_of(self._model.outputs)):
-            raise FloatingPointError
+        check_finite(floats_of(self._model.outputs))
 
 
 class ClassifierJob(Job):

@@ -8,7 +8,6 @@ from wordvec.models.glove.matrix import CellSource, Span, even_spans
 from wordvec.models.glove.records import Records
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.models.glove.weights import GloveWeights
-from wordvec.training.cpu.device import CpuDevice
 from wordvec.training.device import Device, Step
 from wordvec.training.job import Job, check_finite, mean_loss
 
@@ -24,7 +23,7 @@ class GloveJob(Job):
         super().__init__(device, length, settings.epochs, settings.alpha)
 
 
-class GloveDevice(CpuDevice):
+class GloveDevice(Device):
     def __init__(
         self,
         weights: GloveWeights,

@@ -6,24 +6,11 @@ from wordvec.base.rows import Matrix
 from wordvec.errors import BadValue
 from wordvec.training.cpu.kernel import Kernel
 from wordvec.training.device import Device, Step
-from wordvec.training.job import is_finite, mean_loss
+from wordvec.training.job import check_finite, mean_loss
 from wordvec.training.sgd.task import SgdTask
 
 
-class CpuDevice(Device):
-    """Base class for kernels that work in the host's memory, and so have nothing to copy."""
-
-    def pull(self) -> None:
-        pass
-
-    def push(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
-
-
-class SgdDevice(CpuDevice):
+class SgdDevice(Device):
     """Trains on word2vec's examples. A model with others overrides `make_kernel`."""
 
     def __init__(self, task: SgdTask) -> None:
@@ -67,5 +54,4 @@ class SgdDevice(CpuDevice):
         vectors = weights.matrices["vectors"].view
         if len(lookup) < len(vectors) / 8:
             vectors = weights.vectors_of("vectors", lookup[lookup >= 0])
-        if not is_finite(vectors):
-            raise FloatingPointError
+        check_finite(vectors)
