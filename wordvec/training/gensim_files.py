@@ -94,6 +94,8 @@ def settings_of(saved: SavedObject) -> dict[str, Any]:
         found[name] = int(np.ceil(found[name]))
     if not (found.get("hs") or found.get("negative")):
         found.pop("negative", None)
+    if found.get("sg"):  # skip-gram has no use for it, and its default was once 0
+        found.pop("cbow_mean", None)
     return {"workers": 1} | found
 
 
