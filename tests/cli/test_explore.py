@@ -44,6 +44,7 @@ def test_it_writes_the_page_that_python_does():
         ("\ufeffAnimals\n\nkey;kind\n" + LINES.replace(",", ";").replace("\n", "\r\n"), ""),
         (LINES.replace(",", "\t"), ""),
         (LINES.replace(",", " "), ""),
+        (LINES.replace("café", "cafe\u0301 "), ""),
         (LINES.replace(",", ", ") + "car, \n", ""),
         ("pet,kind\n" + LINES, "--label-column kind"),
         ("label,word\n" + "".join(f"{v},{k}\n" for k, v in LABELS.items()), ""),

@@ -85,7 +85,7 @@ def test_options_are_listed_under_their_sections_with_an_example_that_uses_them(
         assert set(own) & set(example.splitlines()[0].split())
 
 
-@pytest.mark.parametrize("path", [path for path in paths() if " " not in path])
+@pytest.mark.parametrize("path", list(paths()))
 def test_each_help_has_examples_that_parse(path):
     examples = calls(help_of(*path.split()))
     assert any(" ".join(arguments).startswith(path) for arguments in examples)

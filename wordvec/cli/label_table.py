@@ -1,5 +1,7 @@
 """The table of keys and their labels that `wordvec explore` colours by."""
 
+from unicodedata import normalize
+
 from wordvec.errors import BadValue
 from wordvec.text.tables.cells import as_text
 from wordvec.text.tables.header import find_header
@@ -76,5 +78,7 @@ def _groups(
     groups: dict[str, list[str]] = {}
     for row in rows:
         if row[key_at] and row[label_at].strip():
-            groups.setdefault(row[label_at].strip(), []).append(row[key_at])
+            cell = row[key_at]
+            cell = normalize("NFC", cell.strip()) if vocabulary.match(cell) is None else cell
+            groups.setdefault(normalize("NFC", row[label_at].strip()), []).append(cell)
     return groups

@@ -1,6 +1,6 @@
 // Which part of the map is in view, and how the pointer, the wheel and the keyboard change that.
 
-const MOST_ZOOM = 2000, MARGIN = 30;
+const MOST_ZOOM = 2000, MARGIN = 40;
 const WIDEST_GAP = 140; // a glide zooms no further
 const MOVES = {
   ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40],

@@ -88,36 +88,43 @@ class MapView {
     const { pen, xs, ys, camera } = this, marked = new Set(this.marked);
     const radius = clamp(0.65 * Math.sqrt(camera.gap), 1, 4);
     const circle = (row, size, finish) => {
+      // A speck may as well be square, which is much quicker to draw.
+      if (size < 1.8) return pen.fillRect(xs[row] - size, ys[row] - size, 1.8 * size, 1.8 * size);
       pen.beginPath();
       pen.arc(xs[row], ys[row], size, 0, 2 * Math.PI);
       pen[finish]();
     };
     const dots = (isDrawn, size, alpha) => this.byLabel.forEach((rows, at) => {
+      const own = at || alpha === 1 ? size : radius; // keys without a label stay behind
       pen.globalAlpha = at ? alpha : alpha / 2;
       pen.fillStyle = colourOf(at - 1, this.theme("dots"));
-      for (const row of rows) if (this.inView(row) && isDrawn(row)) circle(row, size, "fill");
+      for (const row of rows) if (this.inView(row) && isDrawn(row)) circle(row, own, "fill");
     });
-    dots(() => true, radius, marked.size ? 0.25 : 0.65);
+    const labelled = xs.length - this.byLabel[0].length;
+    const sizeAmong = (count) => (count > 500 ? radius : Math.max(radius + 1, 3));
+    dots(() => true, sizeAmong(labelled), marked.size ? 0.25 : labelled > 500 ? 0.65 : 0.9);
     Object.assign(pen, { globalAlpha: 0.45, strokeStyle: this.theme("accent") }).beginPath();
     for (const [from, to] of this.links) {
       pen.moveTo(xs[from], ys[from]);
       pen.lineTo(xs[to], ys[to]);
     }
     pen.stroke();
-    dots((row) => marked.has(row), marked.size > 500 ? radius : Math.max(radius + 1, 3), 1);
+    dots((row) => marked.has(row), sizeAmong(marked.size), 1);
     Object.assign(pen, { globalAlpha: 1, lineWidth: 2, strokeStyle: this.theme("ink") });
     for (const row of [this.hovered, ...this.chosen]) if (row >= 0) circle(row, 7, "stroke");
     const [x, y] = camera.centre;
     if (this.canvas.matches(":focus-visible")) pen.strokeRect(x - 9, y - 9, 18, 18);
   }
 
-  // Earlier rows, which are usually the commoner words, get the room first.
+  // Keys with labels get the room first, and then earlier ones, which are usually commoner.
   drawNames(family) {
-    const { pen, marked, visible } = this, taken = new Set();
+    const { pen, marked } = this, taken = new Set();
+    const hasLabel = (row) => this.space.labelOf[row] >= 0;
+    const visible = [...this.visible.filter(hasLabel), ...this.visible.filter((r) => !hasLabel(r))];
     const write = (rows, font, colour, padding) => {
       Object.assign(pen, { font: `${font} ${family}`, fillStyle: this.theme(colour) });
       for (const row of rows.filter(this.inView)) {
-        const isCrowded = padding && taken.has(cellAt(this.xs[row], this.ys[row]));
+        const isCrowded = padding > 2 && taken.has(cellAt(this.xs[row], this.ys[row]));
         if (!isCrowded && !this.names.has(row)) this.drawName(row, padding, taken);
       }
     };

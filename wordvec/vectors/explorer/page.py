@@ -110,7 +110,7 @@ def explore(
             "give more" if len(keys) < 2 else "choose some with words= (--limit)",
         )
     units = cosine.unit(matrix_of(wv, keys)).astype(np.float32)
-    points = project(units, "pca" if method == "tsne" else method, seed).points
+    points: Floats = project(units, "pca" if method == "tsne" else method, seed).points
     neighbours, cosines = _neighbours(units, progress)
     if method == "tsne":
         with progress_bar(progress, "Laying out", layout.STEPS, "steps") as bar:
@@ -150,9 +150,9 @@ def check_path(path: StrPath | None) -> None:
 
 def _default_keys(wv: Keyed, labelled: dict[Key, str]) -> list[Key]:
     others = (key for key in wv.vocabulary.first(MAX_KEYS) if key not in labelled)
-    row = wv.vocabulary.row
-    chosen = sorted(labelled, key=row)[:MAX_KEYS]  # type: ignore[arg-type]
-    return sorted([*chosen, *islice(others, MAX_KEYS - len(chosen))], key=row)  # type: ignore[arg-type]
+    row: Any = wv.vocabulary.row  # never None here
+    chosen = sorted(labelled, key=row)[:MAX_KEYS]
+    return sorted([*chosen, *islice(others, MAX_KEYS - len(chosen))], key=row)
 
 
 def _neighbours(units: Floats, progress: bool) -> tuple[Indices, Floats]:
