@@ -77,7 +77,7 @@ class DocumentVectors(TermEstimator):
     __module__ = "wordvec"
     _KIND, _IS_EDITABLE = "document-vectors", True
 
-    vectors: "KeyedVectors | EmbeddingModel[Any, Any, Any]"
+    vectors: "KeyedVectors | EmbeddingModel[Any, Any]"
     _: KW_ONLY
     weighting: str = "mean"
     a: float = 1e-3

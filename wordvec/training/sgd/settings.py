@@ -97,9 +97,9 @@ class SgdSettings(ModelSettings):
 
     def for_kernel(self, total_count: int) -> KernelSettings:
         """For a text of so many words. A model that lacks these two settings has CBOW's."""
-        own = {"sg": False, "shared_negatives": False} | values_for(KernelSettings, vars(self))
-        share = _COUNT_FACTOR / max(total_count, 1) if self.sample >= 1 else 1
-        return KernelSettings(**own | {"sample": self.sample * share})
+        own = values_for(KernelSettings, {"sg": False, "shared_negatives": False} | vars(self))
+        own["sample"] *= _COUNT_FACTOR / max(total_count, 1) if self.sample >= 1 else 1
+        return KernelSettings(**own)
 
 
 @dataclass(frozen=True, kw_only=True)
