@@ -7,7 +7,8 @@ export PATH := $(BIN):$(PATH)
 NATIVE := setup.py $(shell find csrc wordvec -name '*.[ch]' -o -name '*.pyx' -o -name '*.pxd')
 C_FILES := $(shell find csrc tests bench -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 
-.PHONY: demo test quick lint format docs c-test c-test-clang c-test-windows release-check clean
+.PHONY: demo test quick lint format docs c-test c-test-clang c-test-windows test-windows \
+        release-check clean
 
 demo: $(VENV)/.built
 	$(BIN)/wordvec demo
@@ -42,6 +43,9 @@ c-test-clang:
 
 c-test-windows:
 	$(MAKE) -C tests/c -j2 TARGET=windows test
+
+test-windows:
+	.ci/windows
 
 release-check:
 	.ci/release-check

@@ -1,7 +1,6 @@
 """Build csrc/ into one static library, and link each Cython module in wordvec/_native to it."""
 
 import os
-import sys
 import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +10,8 @@ from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.command.build_py import build_py
 
-WINDOWS = sys.platform == "win32"  # built with MinGW-w64: MSVC has no vector extensions
+# Built with MinGW-w64, since MSVC has no vector extensions. .ci/windows cross-compiles with it.
+WINDOWS = sysconfig.get_platform().startswith("win")
 THREADS = [] if WINDOWS else ["-pthread"]
 
 # Fused multiply-adds are written out, never inferred: the exact modes must round as written.
@@ -53,6 +53,10 @@ def cpu_families() -> dict[str, list[str]]:
 
 
 class BuildWithKernels(build_ext):
+    def initialize_options(self) -> None:
+        super().initialize_options()
+        self.compiler = "mingw32" if WINDOWS else None
+
     def build_extensions(self) -> None:
         jobs = []
         for source in sorted(Path("csrc").rglob("*.c")):
@@ -94,14 +98,13 @@ bindings = Extension(
     "*",
     ["wordvec/_native/*.pyx"],
     include_dirs=["csrc"],
-    libraries=["m"],
+    libraries=[] if WINDOWS else ["m"],
     define_macros=[("MS_WIN64", None)] if WINDOWS else [],  # Python's headers set it only for MSVC
     extra_compile_args=["-O1", "-g0", *THREADS],
     extra_link_args=["-static"] if WINDOWS else THREADS,
 )
 setup(
     cmdclass={"build_ext": BuildWithKernels, "build_py": BuildWithCudaSources},
-    options={"build_ext": {"compiler": "mingw32"}} if WINDOWS else {},
     ext_modules=cythonize(
         [bindings],
         build_dir="build/cython-checked" if CHECK_BOUNDS else "build/cython",

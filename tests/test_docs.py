@@ -12,7 +12,8 @@ from bench import results
 from wordvec.cli.demo import standard_library_text
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "bench" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / page for page in ("README.md", "CONTRIBUTING.md", "bench/README.md")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
 def examples(page):

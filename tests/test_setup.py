@@ -34,11 +34,16 @@ def test_universal2_builds_for_the_host_alone(monkeypatch, host, family):
 
 
 def test_windows_gets_the_x86_kernels_and_no_aligned_spills(monkeypatch):
-    monkeypatch.setattr("sys.platform", "win32")
     found = configure(monkeypatch, "AMD64", "win-amd64")
     assert list(found["cpu_families"]()) == ["portable", "avx2", "avx512"]
     assert "-Wa,-muse-unaligned-vector-move" in found["FLAGS"]
     assert "-pthread" not in found["FLAGS"]
+
+
+def test_the_list_of_core_tests_names_what_exists():
+    root = Path(__file__).parents[1]
+    listed = (root / "tests" / "core.txt").read_text().splitlines()
+    assert [name for name in listed if name[0] != "-" and not (root / name).exists()] == []
 
 
 def test_two_architectures_are_refused(monkeypatch):

@@ -26,8 +26,11 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v5 # for the tests, which the sdist leaves out
         with:
@@ -43,14 +46,10 @@ jobs:
       - run: pipx run 'cibuildwheel>=3.2,<4' --output-dir ../wheelhouse
         working-directory: package
         env:
-          CIBW_TEST_REQUIRES: pytest hypothesis
+          CIBW_TEST_REQUIRES: pytest hypothesis pandas scikit-learn
           CIBW_TEST_SOURCES: tests csrc pyproject.toml
-          # CI=false lets the tests that need reference data skip.
-          CIBW_TEST_COMMAND: >-
-            wordvec demo &&
-            CI=false python -m pytest --quiet -m "not slow" -k "not gensim and not english"
-            tests/cli/classic tests/sgd tests/models/glove/test_kernel.py
-            tests/formats --ignore tests/formats/test_tables.py
+          CIBW_TEST_ENVIRONMENT: CI=false # lets the tests that need reference data skip
+          CIBW_TEST_COMMAND: wordvec demo && python -m pytest --quiet @tests/core.txt
       - uses: actions/upload-artifact@v4
         with:
           name: wheels-${{ matrix.os }}

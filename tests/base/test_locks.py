@@ -12,6 +12,8 @@ from wordvec.base.locks import InPlaceLock, Lock, cached_property
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
 
+pytestmark = pytest.mark.posix
+
 
 def passes_in_a_child(check):
     child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(not check()))

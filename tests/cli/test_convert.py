@@ -105,8 +105,7 @@ def test_a_dash_is_not_taken_for_a_files_name():
     assert not Path("-").exists()
 
 
-def test_the_source_is_safe_under_its_home_folder_name(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+def test_the_source_is_safe_under_its_home_folder_name(home):
     assert "also an input" in run("convert ~/in.txt in.txt --limit 1", 1).stderr
     assert Path("in.txt").read_text() == ROWS
 

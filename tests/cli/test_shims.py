@@ -28,7 +28,7 @@ def test_a_shim_runs_its_tool_from_any_folder(tmp_path):
     shims(folder)
     (folder / "numpy.py").write_text("raise SystemExit('imported from the folder')")
     (folder / "my vectors.txt").write_text("a 1 0\nb 1 1\n")
-    shim = ["cmd", "/c", "distance"] if sys.platform == "win32" else ["./distance"]
+    shim = ["cmd", "/c", "distance.cmd"] if sys.platform == "win32" else ["./distance"]
     done = subprocess.run(
         [*shim, "my vectors.txt"], cwd=folder, input=b"a\n", capture_output=True, check=True
     )

@@ -84,6 +84,7 @@ def test_a_deflate64_zip_is_not_called_damaged(tmp_path):
         Corpus(tmp_path / "a.zip")
 
 
+@pytest.mark.posix
 def test_a_download_is_as_readable_as_any_new_file(tmp_path, monkeypatch):
     class Response:
         headers = {}  # noqa: RUF012

@@ -1,6 +1,7 @@
 import io
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tracemalloc
@@ -68,8 +69,8 @@ def test_counts_equal_the_originals(run, data):
 
 def test_training_equals_the_original(run, data):
     golden = data / "golden"
-    Path("vocab.txt").symlink_to(golden / "glove-vocab.txt")
-    Path("cooccurrence.shuf.bin").symlink_to(golden / "cooccur.shuf.bin")
+    shutil.copyfile(golden / "glove-vocab.txt", "vocab.txt")
+    shutil.copyfile(golden / "cooccur.shuf.bin", "cooccurrence.shuf.bin")
     flags = "-vector-size 10 -iter 5 -x-max 10 -seed 1 -binary 2"
     costs = (golden / "glove-cost.txt").read_text().splitlines()
     assert re.findall("iter: .*", run("glove", f"{flags} -exact 1").err) == costs
@@ -79,6 +80,7 @@ def test_training_equals_the_original(run, data):
     assert list(fast) == pytest.approx([float(line.split()[-1]) for line in costs], rel=0.03)
 
 
+@pytest.mark.posix
 def test_the_pipeline_runs_through_shims_and_pipes(tmp_path):
     (tmp_path / "text").write_bytes(TEXT)
     script = f"""set -e; '{sys.executable}' -m wordvec shims build

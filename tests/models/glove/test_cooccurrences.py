@@ -76,6 +76,7 @@ def test_layers_are_merged_in_rounds(zipf, monkeypatch):
     assert len(heights) > 2 and max(heights) < 20
 
 
+@pytest.mark.posix
 def test_two_runs_spill_more_often_than_they_may_open_files(zipf_lines, tmp_path):
     corpus = Corpus(zipf_lines[:600])  # 40 segments
     corpus.save(tmp_path / "corpus.wordvec")

@@ -1,6 +1,5 @@
 """Ids, counts, the vocabulary, the id file and saved corpora."""
 
-import resource
 import signal
 import subprocess
 import sys
@@ -179,7 +178,10 @@ def test_a_missing_folder_is_found_before_reading(tmp_path):
     assert list(source) == ["a b"]
 
 
+@pytest.mark.posix
 def test_a_full_disk_names_the_option(lines):
+    import resource
+
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     with pytest.raises(WordvecError, match=r"id file.*folder="):
         try:
@@ -200,14 +202,15 @@ wordvec.Corpus(source(), folder=sys.argv[1])
 """
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", ["kill", pytest.param("interrupt", marks=pytest.mark.posix)])
 def test_a_signal_stops_it_and_leaves_no_file(tmp_path, how):
     command = [sys.executable, "-c", ENDLESS, tmp_path]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         try:
             child.stdout.readline()
-            child.send_signal(how)
-            assert child.wait(60) == -how
+            if how == "interrupt":
+                child.send_signal(signal.SIGINT)
+                assert child.wait(60) == -signal.SIGINT
         finally:
             child.kill()
     assert not list(tmp_path.iterdir())

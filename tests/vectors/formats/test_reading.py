@@ -95,6 +95,7 @@ def test_every_format_loads_with_no_flag(load, content, pack):
     check(load(pack(content)))
 
 
+@pytest.mark.posix
 def test_every_format_loads_from_a_pipe(tmp_path, content):
     os.mkfifo(pipe := tmp_path / "pipe")
     writer = threading.Thread(target=pipe.write_bytes, args=[content], daemon=True)

@@ -112,8 +112,7 @@ def test_projector_pair(tmp_path):
         small(["a\tb", "c"]).save(tmp_path / "map.tsv")
 
 
-def test_a_tilde_is_the_home_folder_and_an_open_file_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
+def test_a_tilde_is_the_home_folder_and_an_open_file_is_refused(tmp_path, home):
     wv = KeyedVectors(2)
     wv["a"] = [1, 2]
     wv.save("~/a.wordvec")
