@@ -123,6 +123,7 @@ def test_errors_name_the_cause(line, cause):
         ("a.csv", "rose,\nlily,\ncafé,\n"),
         ("a.csv", "Word\nrose\nlily\ncafé\n"),
         ("a.csv", "My flowers,\n\n,word\n0,rose\n1,lily\n2,café\n"),
+        ("a.csv", "sep=;\nword;\nrose;\nlily;\ncafé;\n"),
         ("a.json", '["rose", "lily", "café"]'),
     ],
 )
@@ -152,6 +153,7 @@ def test_pairs_as_people_save_them(given, text):
         (words_in, "a.csv", b"x,y\nrose,wasp\n", "several columns.*a.csv:y"),
         (words_in, "a.csv:z", b"x,y\nrose,wasp\n", "no column 'z'"),
         (words_in, "a.csv", b"caf\xe9\n", "--set-encoding"),
+        (words_in, "a.csv", b"Flowers\nrose\nlily\n", "may be a header.*a.csv:Flowers;"),
         (pairs_in, "a.csv", b"positive,negative\nrich,poor\n", "may be a header"),
         (pairs_in, "a.csv", b"rich,poor\nnew,\n", "not two words"),
     ],

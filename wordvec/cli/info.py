@@ -155,7 +155,7 @@ def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
 
 def _run_lines(runs: list[dict[str, Any]]) -> list[tuple[str, str]]:
     """What trained the model: the first run's settings, and then those that changed."""
-    lines, last = [], {}
+    lines, last = [], dict[str, Any]()
     for number, run in enumerate(runs[:_RUNS], 1):
         size = f"{run['words']:,} words" + (f" in {run['lines']:,} lines" if run["lines"] else "")
         began = f"wordvec {run['version']}, seed {run['seed']}, from epoch {run['first_epoch']:,}"

@@ -10,8 +10,9 @@ from wordvec.io.paths import given_path
 from wordvec.text.tables.table import folded
 
 _HEADING = re.compile(r"(?i)(word|term|token|pole|opposite|antonym)s?[ _]?[0-9ab]?")
-_OPPOSITE_HEADINGS = ({"positive", "negative"}, {"left", "right"}, {"first", "second"})
+_OPPOSITES = ({"positive", "negative"}, {"left", "right"}, {"first", "second"})
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+_REMARK = re.compile(r"#(\s|$)|sep=|```")
 _MARKS = re.compile(r"[,;|\t\n]")
 
 
@@ -44,7 +45,8 @@ def words_in(given: str, encoding: str) -> list[str]:
         return [word for part in given.split(",") if (word := part.strip())]
     rows = _rows(path, columns, 1, encoding)
     filled = [[cell for cell in row if cell] for row in rows]
-    if not columns and Path(path).suffix.lower() in _TABLES and len(rows) > 1 and _is_wide(filled):
+    is_wide = any(len(row) > 1 for row in filled)
+    if not columns and Path(path).suffix.lower() in _TABLES and len(rows) > 1 and is_wide:
         raise BadValue(
             f"{path} has several columns, starting {rows[0]!r:.80}",
             f"name the words' column, as in {path}:{filled[0][-1]:.40}",
@@ -60,12 +62,6 @@ def pairs_in(given: str, encoding: str) -> list[tuple[str, str]]:
     """A file's pairs, one to a row."""
     path, columns = file_and_columns(given)
     rows = [[cell for cell in row if cell] for row in _rows(path or given, columns, 2, encoding)]
-    is_table = Path(path or given).suffix.lower() in _TABLES
-    if rows and is_table and not columns and set(map(folded, rows[0])) in _OPPOSITE_HEADINGS:
-        raise BadValue(
-            f"the first row of {path}, {rows[0]}, may be a header or a pair",
-            f"if it is a header, give {path}:{','.join(rows[0])}; if not, move it down",
-        )
     if odd := [row for row in rows if len(row) != 2]:
         raise BadValue(
             f"a row of {path} is {odd[0]!r:.80}, and not two words",
@@ -74,18 +70,27 @@ def pairs_in(given: str, encoding: str) -> list[tuple[str, str]]:
     return [(first, second) for first, second in rows]
 
 
-def _is_wide(rows: list[Row]) -> bool:
-    return any(len(row) > 1 for row in rows)
+def _check_not_heading(path: str, rows: list[Row], width: int) -> None:
+    """A heading such as "Pleasant" has a vector too, and would pass for one of the words."""
+    first, others = [cell for cell in rows[0] if cell], "".join(map("".join, rows[1:]))
+    is_set_off = others.islower() and all(cell[0].isupper() for cell in first)
+    if others and (
+        is_set_off or set(map(folded, first)) in [*_OPPOSITES, {folded(Path(path).stem)}]
+    ):
+        raise BadValue(
+            f"the first row of {path}, {first!r:.80}, may be a header or words",
+            f"if it is a header, give {path}:{','.join(first[:width]):.80}; if not, move it down",
+        )
 
 
 def _rows(path: str, columns: list[str], width: int, encoding: str) -> list[Row]:
     """The rows below any header, in the columns that are named or that have a usual heading."""
     is_table = Path(path).suffix.lower() in _TABLES
     grid = read_grid(path, 2 if is_table or columns else width, encoding, "strict")
-    rows = grid.rows
+    rows = [[cell.strip(",;|") for cell in row] for row in grid.rows]
     if grid.delimiter == " " and width == 1:  # a column of phrases, or one under a title
         rows = [[" ".join(row).strip()] for row in rows]
-    rows = [row for row in rows if any(row) and not re.match(r"#(\s|$)", row[0])]
+    rows = [row for row in rows if any(row) and not _REMARK.match(row[0])]
     for row in (below := iter(rows)):
         names = list(map(folded, row))
         if columns and set(map(folded, columns)) <= set(names):
@@ -95,6 +100,8 @@ def _rows(path: str, columns: list[str], width: int, encoding: str) -> list[Row]
         if not columns and len(places) == width and (is_table or width == 2):
             break
         if not columns and not any(" " in cell for cell in row):  # so it is no title either
+            if is_table and not grid.is_named:
+                _check_not_heading(path, rows, width)
             return rows[grid.is_named :]
     else:
         if columns:

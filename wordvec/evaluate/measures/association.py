@@ -41,6 +41,7 @@ class WeatReport(Measurement):
     """
 
     _SUMMARY = ("effect_size", "p_value", "permutations", "exact")
+    _LISTS = ("words", "missing")
 
     effect_size: float
     p_value: float

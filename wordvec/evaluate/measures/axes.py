@@ -40,7 +40,7 @@ class AxisReport(Measurement):
         The words, of the pairs or to be placed, that the vectors lack.
     """
 
-    _SUMMARY = ("agreement",)
+    _SUMMARY, _LISTS = ("agreement",), ("missing",)
 
     vector: Floats
     places: dict[Key, float]
@@ -133,7 +133,7 @@ def semantic_axis(
         vector=axis,
         places=dict(sorted(places.items(), key=lambda item: -item[1])),
         intervals=intervals,
-        agreement=float(np.mean(agreements)) if count > 1 else None,
+        agreement=float(with_others.mean() / (count - 1)) if count > 1 else None,
         pairs=dict(zip(kept, agreements, strict=True)),
         missing=list(dict.fromkeys([word for word in named if word not in ends] + lost)),
     )

@@ -7,6 +7,7 @@ from functools import reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wordvec._native import text as native
 from wordvec.base import checks, procrustes
@@ -64,7 +65,7 @@ class ChangeReport(Measurement):
         Those of the listed words that were too rare in some model.
     """
 
-    _SUMMARY, _DRAWN_ROWS = ("controls",), SHOWN_ROWS
+    _SUMMARY, _LISTS, _DRAWN_ROWS = ("controls",), ("changed", "missing"), SHOWN_ROWS
 
     changed: list[Key] | None
     words: list[Key]
@@ -210,7 +211,7 @@ def _shuffled(both: Documents, first_words: int, random: np.random.Generator) ->
 
 def _compared(
     whole: Corpus, corpora: list[Corpus], spaces: list[WordVectors]
-) -> tuple[Indices, Floats, Indices]:
+) -> tuple[Indices, NDArray[Any], Indices]:
     """The words that both sides have, as ids of the whole; their distances; and their counts."""
     if (size := spaces[0].size) != spaces[1].size:
         raise BadValue(
@@ -251,7 +252,7 @@ def _standardised(distances: Floats, counts: Indices) -> tuple[Floats, Floats]:
     rarity, shares = np.log((1 / counts).sum(axis=2)), counts / counts.sum(axis=1, keepdims=True)
     powers = (rarity - rarity.mean())[..., None] ** np.arange(4)
     terms = np.dstack([powers, powers[..., :2] * np.abs(np.diff(np.log(shares)))])
-    usual = terms @ np.linalg.lstsq(np.vstack(terms), logs.ravel(), rcond=None)[0]
+    usual = terms @ np.linalg.lstsq(terms.reshape(logs.size, -1), logs.ravel(), rcond=None)[0]
     usual += np.median(logs - usual, axis=0)
     ratios = np.exp((logs - usual) / 2)  # of the chords, which are nearer normal than cosines
     means = (ratios.sum(axis=0) - ratios) / others

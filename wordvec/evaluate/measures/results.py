@@ -40,6 +40,7 @@ class Measurement(Report):
     """Base class of the results."""
 
     _SUMMARY: ClassVar[tuple[str, ...]] = ()  # the attributes that hold for all of its rows
+    _LISTS: ClassVar[tuple[str, ...]] = ()  # those that only `to_dict` has room for
     _DRAWN_ROWS: ClassVar[int] = DRAWN_ROWS
 
     @abstractmethod
@@ -66,7 +67,7 @@ class Measurement(Report):
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as plain values, for JSON. The table is under "rows"."""
-        names = [*self._SUMMARY, *["missing"] * hasattr(self, "missing")]
+        names = self._SUMMARY + self._LISTS
         return {name: getattr(self, name) for name in names} | {"rows": self._rows()}
 
     def to_records(self) -> list[dict[str, Any]]:

@@ -189,9 +189,9 @@ class ALaCarte(Measurement):
             permuted=permuted,
         )
 
-    def _words(self, target: Target) -> list[Key]:
+    def _words(self, target: Any) -> list[Key]:
         if not isinstance(target, str):
-            target = [target] if is_key(target) else key_list("target", target)  # type: ignore[arg-type]
+            target = [target] if is_key(target) else key_list("target", target)
         if not (words := self.documents.options.split(target)):
             raise BadValue(f"the target {target!r} holds no word", "give a word or a phrase")
         return words
