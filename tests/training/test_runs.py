@@ -16,6 +16,7 @@ from wordvec import (
     FastText,
     GloVe,
     Node2Vec,
+    TextClassifier,
     Word2Vec,
     WordvecError,
 )
@@ -56,6 +57,21 @@ def test_graphs_and_matrices():
         GloVe(Cooccurrences(text, window=2), vector_size=4).runs[0] for text in (LINES, MORE)
     )
     assert (one.lines, one.settings["window"]) == (None, 2) and one.digest != other.digest
+
+
+def test_the_classifier(tmp_path):
+    labels = [line[0][:2] for line in LINES]
+    model = TextClassifier(**SMALL).fit(LINES, labels).partial_fit(LINES, labels[::-1])
+    first, second = model.runs_
+    assert (first.words, first.seed, first.settings["loss"], second.first_epoch) == (
+        1200,
+        7,
+        "softmax",
+        3,
+    )
+    assert first.digest != second.digest
+    assert all(twin.runs_ == model.runs_ for twin in twins(model, tmp_path / "a.wordvec"))
+    assert model.fit(LINES, labels).runs_ == [first]
 
 
 def test_the_record_depends_on_the_words_and_not_on_files_or_threads(tmp_path, monkeypatch):

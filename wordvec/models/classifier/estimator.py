@@ -37,6 +37,7 @@ from wordvec.text.tokens import restored_name, stored_name
 from wordvec.training.driver import Outcome
 from wordvec.training.history import Epoch
 from wordvec.training.options import RunOptions
+from wordvec.training.runs import TrainingRun
 from wordvec.vectors.keyed import KeyedVectors
 from wordvec.vectors.subwords import binary
 
@@ -191,6 +192,12 @@ class TextClassifier(TextEstimator, Storable):
         """A record for each epoch, with its `loss` and `held_out_loss`."""
         trained = self._trained
         return trained.lock.read(lambda: trained.history)
+
+    @property
+    def runs_(self) -> list[TrainingRun]:
+        """What trained it: a record for each call, as in `Word2Vec.runs`."""
+        trained = self._trained
+        return trained.lock.read(lambda: trained.runs)
 
     @property
     def thresholds_(self) -> NDArray[np.float64] | None:
@@ -462,15 +469,18 @@ class TextClassifier(TextEstimator, Storable):
         def retrain(smaller: Classifier) -> None:
             examples = self._reader(trained).for_testing(source, y).examples
             examples = weights.with_sample_weights(examples, sample_weight)
-            trainer.job(smaller, trained.classes, examples).run(Outcome(), trainer.run)
+            job = trainer.job(smaller, trained.classes, examples)
+            runs.append(trainer.record(trained, examples, job))
+            job.run(Outcome(), trainer.run)
 
         with self._changing:
             settings = (trainer := self._trainer(trained := self._trained)).settings
+            runs = trained.runs[:]
             model = compressing.quantized(
                 trained.model, cutoff, None if source is None else retrain, part_size,
                 code_norms=norms, outputs=outputs, seed=settings.seed, workers=settings.workers,
             )  # fmt: skip
-            self._fit = replace(trained, model=model)
+            self._fit = replace(trained, model=model, runs=runs)
         return self
 
     def save(self, path: StrPath) -> None:

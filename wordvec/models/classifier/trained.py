@@ -29,6 +29,7 @@ from wordvec.text.options import TextOptions
 from wordvec.text.stems import checked_stemmer
 from wordvec.text.terms import sort_keys
 from wordvec.training.history import Epoch, entry_of
+from wordvec.training.runs import TrainingRun, restored_runs, stored_runs
 from wordvec.vectors.subwords.binary import ModelFile
 from wordvec.vectors.subwords.hashing import spell
 
@@ -50,6 +51,7 @@ class TrainedClassifier:
     seed: int = 1
     is_marked: bool = False  # whether it was trained on texts in which their labels stood
     history: list[Epoch] = field(default_factory=list)
+    runs: list[TrainingRun] = field(default_factory=list)
     thresholds: dict[bytes, float] = field(default_factory=dict)  # by label, if they were tuned
     lock: SharedLock = field(default_factory=SharedLock)
 
@@ -83,6 +85,7 @@ class TrainedClassifier:
         info["text"], text_arrays = self.words.options.state()
         info["classes"] = [[text_of(name), value] for name, value in self.classes.values.items()]
         info["history"] = list(map(entry_of, self.history))
+        info["runs"] = stored_runs(self.runs)
         info |= {"form": self.classes.form, "separator": self.classes.separator, "seed": self.seed}
         info |= {"stop_words": sort_keys(self.words.stop_words), "stemmer": self.words.stemmer}
         if self.thresholds:
@@ -111,6 +114,7 @@ class TrainedClassifier:
             info.get("seed", info["params"].get("seed", 1)),
             info.get("is_marked", False),
             [Epoch(**entry) for entry in info["history"]],
+            restored_runs(info.get("runs", ())),
             dict(zip(model.labels, tuned, strict=bool(tuned))),
         )
 

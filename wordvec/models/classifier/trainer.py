@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from wordvec.base import interrupts
+from wordvec.base.keys import pack
 from wordvec.errors import BadValue
 from wordvec.io.paths import StrPath
 from wordvec.models.classifier import growing
@@ -17,8 +18,10 @@ from wordvec.models.classifier.settings import ClassifierSettings
 from wordvec.models.classifier.trained import TrainedClassifier
 from wordvec.models.classifier.weights import ClassWeight, class_weights, with_class_weights
 from wordvec.training.driver import Outcome
+from wordvec.training.job import Job
 from wordvec.training.options import RunOptions
 from wordvec.training.pretrained import open_pretrained
+from wordvec.training.runs import TrainingRun, described
 from wordvec.vectors.keyed import KeyedVectors
 
 
@@ -69,8 +72,26 @@ class Trainer:
         decays: bool = True,
     ) -> TrainedClassifier:
         job = self.job(trained.model, trained.classes, examples, held_out, decays=decays)
+        trained.runs.append(self.record(trained, examples, job))
         job.run(Outcome(trained.history), self.run)
         return trained
+
+    def record(self, trained: TrainedClassifier, examples: Examples, job: Job) -> TrainingRun:
+        """The entry in `runs_` for a job that is yet to run. Its digest covers the labels too."""
+        options, stop_words, stemmer = trained.words
+        settings = {name: getattr(self.settings, name) for name in self.settings.rules()} | {
+            "loss": trained.model.header.loss,
+            "epochs": job.epochs,
+            "n_iter_no_change": self.run.n_iter_no_change,
+            "tol": self.run.tol,
+            "pretrained": self.pretrained is not None,
+            "weighted": self.class_weight is not None or examples.weights is not None,
+            "stop_words": len(stop_words),
+            "stemmer": stemmer,
+        }
+        labels = examples.lines, examples.labels, *pack(examples.names)
+        description = described(settings, options, examples.text, self.settings.workers, *labels)
+        return TrainingRun(**description, first_epoch=len(trained.history) + 1)
 
     def thresholds(self, given: LabelledText, share: float) -> dict[bytes, float]:
         """Those of a trial model, tuned on a `share` of the examples that it has not seen."""
@@ -91,8 +112,11 @@ class Trainer:
             growing.extend(trained.model, given.examples, self.settings, undo)
             job = self.job(trained.model, classes, given.examples, decays=False)
             undo.callback(job.assign, copy.deepcopy(job.arrays()))
+            runs = [*trained.runs, self.record(trained, given.examples, job)]
             job.run(outcome, self.run)
-            trained.classes, trained.history, undo = classes, outcome.history, ExitStack()
+            with interrupts.held():
+                trained.classes, trained.history, trained.runs = classes, outcome.history, runs
+                undo = ExitStack()
         except BaseException:
             with interrupts.held():
                 undo.close()
