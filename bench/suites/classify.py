@@ -18,8 +18,11 @@ from bench import Case, Contender, Context, Step, Trial, function, program
 from wordvec.errors import MissingFile
 
 OURS = [sys.executable, "-m", "wordvec.cli.classic.fasttext"]
-# Chosen by cross-validation within Reuters' training part.
-REUTERS: dict[str, Any] = {"epochs": 50}
+# Chosen on a held-out quarter of Reuters' training part.
+REUTERS: dict[str, Any] = {
+    "class_weight": "balanced", "thresholds": "tuned", "stemmer": "english",
+    "stop_words": "english", "vector_size": 64, "alpha": 1.0, "epochs": 40,
+}  # fmt: skip
 
 
 def _named_by(variable: str, what: str) -> Path:

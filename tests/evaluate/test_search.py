@@ -80,6 +80,7 @@ def test_judgements_and_queries_may_be_in_memory():
     [
         ("queries.jsonl", '{{"_id": "{0}", "text": {2}, "metadata": {{}}}}'),
         ("queries.tsv", "{0}\t{1}"),
+        ("floats.tsv", "{0}.0\t{1}\t"),
         ("topics", "<top>\n<num> Number: 00{0}\n<title> Topic: {1}\n\n<desc> More\n</top>"),
         ("topics.xml", '<topic number="{0}">\n<query>{1}</query><question>?</question></topic>'),
     ],
@@ -87,6 +88,13 @@ def test_judgements_and_queries_may_be_in_memory():
 def test_queries_are_read_as_they_are_published(name, form, tmp_path):
     (tmp_path / name).write_text(lines(form, [(*q, json.dumps(q[1])) for q in QUERIES.items()]))
     assert read_queries(tmp_path / name, "utf-8") == QUERIES
+
+
+@pytest.mark.parametrize("first", ["cancer", "heart disease", "diet and heart disease"])
+def test_a_short_first_query_is_no_header(first, tmp_path):
+    queries = {"q-a": first, "q-b": "is it safe to eat eggs", "q-c": "how much sleep is enough"}
+    (tmp_path / "q.tsv").write_text(lines("{}\t{}", queries.items()))
+    assert read_queries(tmp_path / "q.tsv", "utf-8") == queries
 
 
 @pytest.mark.parametrize(
@@ -98,6 +106,7 @@ def test_queries_are_read_as_they_are_published(name, form, tmp_path):
         (QUERIES, {}, "no judgements"),
         (["open a file"], JUDGED, "not an id and a text"),
         ([(1, "a"), ("1", "b")], JUDGED, "two queries have the id '1'"),
+        (QUERIES, "", "is empty"),
         (QUERIES, "1 0 7 1\n2 0 10\n", "line 2"),
         (QUERIES, "1 Q0 7 1 0.5 run\n2 Q0 10 1 0.4 run\n", "run"),
     ],

@@ -100,8 +100,7 @@ def _judged_in(file: TextFile, encoding: str) -> Iterator[Sequence[Any]]:
 
 
 def _judged_rows(table: Table) -> Iterator[Sequence[Any]]:
-    by_position = {3: [0, 1, 2], 4: [0, 2, 3]}.get(len(table.names))
-    return _rows(table, [_QUERY_ID, _DOCUMENT_ID, _GRADE], by_position)
+    return _rows(table, [_QUERY_ID, _DOCUMENT_ID, _GRADE], {3: [0, 1, 2], 4: [0, 2, 3]})
 
 
 def _queries_in(file: TextFile, encoding: str) -> Iterator[Sequence[Any]]:
@@ -109,26 +108,38 @@ def _queries_in(file: TextFile, encoding: str) -> Iterator[Sequence[Any]]:
         for number, title in _TOPIC.findall(" ".join(files.lines_of(file, encoding))):
             yield number.lstrip("0") or "0", html.unescape(title).strip()  # judgements have no 051
     else:
-        with file_table(file, (), encoding) as table:
+        with file_table(file, ["text"], encoding) as table:
             yield from _query_rows(table)
 
 
 def _query_rows(table: Table) -> Iterator[Sequence[Any]]:
-    rows = _rows(table, [_QUERY_ID, _QUERY], [0, 1] if len(table.names) == 2 else None)
-    return ((id, text if isinstance(text, list) else cells.as_text(text)) for id, text in rows)
+    """A row without a text is left out, so that its judgements are warned of."""
+    for id, text in _rows(table, [_QUERY_ID, _QUERY], {2: [0, 1]}):
+        if _id(text):
+            yield id, text if isinstance(text, list) else cells.as_text(text)
 
 
 def _rows(
-    table: Table, wanted: list[tuple[str, ...]], by_position: list[int] | None
+    table: Table, wanted: list[tuple[str, ...]], by_width: dict[int, list[int]]
 ) -> Iterator[Sequence[Any]]:
-    """The filled rows of the columns with such names or, without those, at such places."""
+    """The filled rows of the columns with such names or else at such places. Ids come first."""
     names = [re.sub(r"[\W_]", "", str(name).lower()) for name in table.names]
+    if not any(names) and len(names) < 2:
+        raise BadValue(f"{table.name} is empty", "check the path")
     places = [next((names.index(one) for one in usual if one in names), -1) for usual in wanted]
+    rows: list[Sequence[Any]] = []
     if -1 in places or len(set(places)) < len(places):
-        if by_position is None:
+        is_named = max(places) >= 0 or names[:2] == ["0", "1"]
+        if not (places := by_width.get(len(names) - (len(names) > 2 and not names[-1]), [])):
             raise BadValue(
                 f"cannot tell the columns of {table.name}, {listed(table.names)}",
-                f"name them {', '.join(usual[0] for usual in wanted)}",
+                f"give them the header {', '.join(usual[0] for usual in wanted)}",
             )
-        places = by_position
-    return (row for row in table.read(places) if any(map(_id, row)))
+        if table.has_header and not is_named and len(places) == 2:  # a short query looks like one
+            rows.append(table.names[:2])
+    rows += (list(row) for row in table.read(places) if any(map(_id, row)))
+    ids = [
+        cells.typed((row[n] for row in rows), is_untyped=at in table.untyped, are_keys=True)
+        for n, at in enumerate(places[:-1])
+    ]
+    return zip(*ids, (row[-1] for row in rows), strict=True)

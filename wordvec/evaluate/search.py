@@ -109,7 +109,7 @@ def evaluate_search(
     """
     from wordvec.evaluate.judgements import read_judgements, read_queries
 
-    if not (hasattr(index, "search") and isinstance(index, Iterable)):
+    if not (hasattr(index, "search") and hasattr(index, "__iter__")):
         raise BadType(f"expected a DocumentIndex, not {type(index).__name__}", "build or load one")
     if "topn" in options:
         raise BadType("evaluate_search takes no topn", "give k")

@@ -83,7 +83,9 @@ class Args(Record):
     pretrainedVectors: str = _text("", "A vector file to start from.")
     seed: int = whole(0, "Random seed.", 0, MAX_SEED)
     autotuneValidationFile: str = _text("", "Search for the settings that do best on this file.")
-    autotuneMetric: str = _text("f1", "f1, precisionAtRecall:N or recallAtPrecision:N [:LABEL].")
+    autotuneMetric: str = _text(
+        "f1", "macroF1; f1, precisionAtRecall:N or recallAtPrecision:N [:LABEL]."
+    )
     autotunePredictions: int = whole(1, "Labels to predict for each line.", -1)
     autotuneDuration: float = positive(300, "Seconds to search.")
     autotuneModelSize: str = _text("", "Quantise to at most this size, such as 2M.")

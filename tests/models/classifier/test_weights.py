@@ -96,6 +96,7 @@ def test_weights_are_stored_and_used_after_a_cutoff(tmp_path):
     ("class_weight", "sample_weight", "message"),
     [
         (None, [1, 2], "each of the 400 texts"),
+        (None, [[1], [1, 2]], "holds lists"),
         (None, ["1"] * 400, "must hold a number"),
         (None, [1] * 399 + [-1], "-1.0 for text 399"),
         (None, [np.nan] * 400, "nan for text 0"),

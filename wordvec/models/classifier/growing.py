@@ -72,7 +72,8 @@ def new_classifier(
         ranks[order] = np.arange(len(order))
         inputs.word_rows[ranks[given]] = pretrained.storage.view
 
-    shape = {own: getattr(settings, name) for name, own in IN_HEADER.items()} | {"bucket": bucket}
+    shape = {own: getattr(settings, name) for name, own in IN_HEADER.items()}
+    shape["bucket"] = bucket
     epoch, count = settings.epochs_for(len(examples.labelled_lines())), settings.min_count
     header = Header(
         **shape, ws=5, epoch=epoch, minCount=count, neg=settings.negative, model="supervised"

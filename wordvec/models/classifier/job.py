@@ -115,8 +115,6 @@ def _repeats(weights: Floats, is_scaled: bool) -> tuple[NDArray[np.intp], Floats
 
     One long step would overshoot, so a heavy line takes several of about the usual length.
     """
-    if not weights.any():
-        raise BadValue("every labelled text has a weight of zero", "give some a weight above 0")
     if is_scaled:
         weights = weights / weights[weights > 0].mean()
     elif weights.max() > MOST_REPEATS:
@@ -180,6 +178,8 @@ class ClassifierDevice(Device):
         text = _labelled_lines(model, examples, self._settings.clips)
         count, mean_weight, counts = len(lines), 1.0, model.label_counts
         if examples.weights is not None:
+            if not examples.weights[lines].any():
+                raise BadValue(f"each line of {what} has a weight of zero", "raise some")
             weights = np.zeros(len(examples.weights), np.float32)
             repeats, weights[lines] = _repeats(examples.weights[lines], scaled)
             whole = np.bincount(lines, repeats * weights[lines])

@@ -20,7 +20,10 @@ MOST_WEIGHT = 1e100  # so that no sum or product of weights overflows
 def checked_weights(sample_weight: ArrayLike | None, is_example: NDArray[np.bool_]) -> Floats:
     """A weight for each text."""
     texts = len(is_example)
-    weights = np.ones(texts) if sample_weight is None else np.asarray(sample_weight)
+    try:
+        weights = np.ones(texts) if sample_weight is None else np.asarray(sample_weight)
+    except ValueError:
+        raise BadValue("sample_weight holds lists", "give one number for each text") from None
     if weights.dtype == object and all(isinstance(w, int | float) for w in weights.flat):
         weights = weights.astype(np.float64)
     if weights.shape != (texts,) or weights.dtype.kind not in "biuf":
