@@ -104,7 +104,7 @@ class SgdWeights(Weights):
 
     def rebuild_tree(self, counts: Counts) -> None:
         """Forget the nodes, unless these counts give the tree that they were trained in."""
-        pairs = zip(self.tree, huffman_tree(counts), strict=True) if self.tree else ()
+        pairs: Any = zip(self.tree, huffman_tree(counts), strict=True) if self.tree else ()
         if not all(np.array_equal(*pair) for pair in pairs):
             del self.matrices["nodes"], self.roles["nodes"]
         self._tree, self._tree_counts = None, counts.copy() if "nodes" in self.matrices else None
