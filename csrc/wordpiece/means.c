@@ -22,7 +22,8 @@ static size_t split_word(const wv_pieces *model, uint8_t *word, size_t length, u
         if (bytes <= prefix)
             return 0;
         ids[count++] = slot->id;
-        __builtin_prefetch(model->vectors + slot->id * model->size);
+        for (size_t k = 0; k < model->size; k += 16) /* it arrives while the text is split */
+            __builtin_prefetch(model->vectors + slot->id * model->size + k);
         start = piece + bytes;
     }
     return count;
