@@ -17,5 +17,6 @@ typedef struct {
     int32_t word_ngrams;
     bool one_vs_all; /* the model's `softmax` is set too, which makes room for all outputs */
     bool clips;      /* whether large steps are cut short, which fastText never does */
-    const float *weights; /* by line, the factor of its step and its loss; or NULL */
+    /* By line, the factor of its step and its loss; or NULL. */
+    const float *weights;
 } wv_labelled;
