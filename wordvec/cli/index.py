@@ -122,10 +122,7 @@ def command(
         all_metadata or [*map(options.column_named, metadata)] or reading.fields,  # type: ignore[list-item]
     )
     batch = _read(sources, reading, first)
-    given = {
-        "metadata": batch.records or False,
-        "embeddings": embeddings and search.array_in(embeddings),
-    }
+    rows = search.array_in(embeddings) if embeddings else None
     if not (add or remove):
         if not batch.documents:
             raise BadValue("there is nothing to index", "give a source with at least one document")
@@ -133,7 +130,7 @@ def command(
     gone = {search.id_typed(id, index) for id in remove}
     index.remove(gone)
     replaced = sum(id in index for id in batch.ids or ()) if add else 0
-    index.upsert(batch.documents, batch.ids, **given)
+    index.upsert(batch.documents, batch.ids, metadata=batch.records or False, embeddings=rows)
     index.save(output)
     counts = {"added": len(batch.documents) - replaced, "replaced": replaced, "removed": len(gone)}
     changes = counts if add or remove else {}

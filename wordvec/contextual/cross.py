@@ -59,7 +59,7 @@ class CrossEncoder:
         self._network = Network(str(model), exported, self._workers)
         local = Path(given_path(model))
         self._model = str(local.resolve()) if local.is_dir() else model
-        self._options = {"revision": revision, "workers": workers}
+        self._options: dict[str, Any] = {"revision": revision, "workers": workers}
         sample = self._network.tokenizer.inner.encode("a", "b")
         tokens = zip(sample.sequence_ids, sample.ids, sample.type_ids, strict=True)
         self._layout = [list(run) for _, run in groupby(tokens, lambda token: token[0])]
@@ -107,7 +107,7 @@ class CrossEncoder:
 
     def _framed(self, *parts: list[int]) -> Row:
         """The two texts among the model's special tokens."""
-        ids, types = [], []
+        ids, types = list[int](), list[int]()
         for run in self._layout:
             own = [token for _, token, _ in run] if run[0][0] is None else parts[run[0][0]]
             ids += own

@@ -109,7 +109,7 @@ def test_own_embeddings(tmp_path):
         assert ids(index.search(rows[:2], 1)[1]) == [1]
     assert (rows == kept).all()
     assert both.search("w1 pump") == DocumentIndex(TEXTS).search("w1 pump")
-    assert both.search(TEXTS[7], 1, embedding=rows[7]) == [(7, 1, TEXTS[7])]
+    assert both.search(TEXTS[7], 1, embedding=rows[7]) == [(7, pytest.approx(1), TEXTS[7])]
     with pytest.raises(WordvecError, match="embedding="):
         DocumentIndex(TEXTS, "embeddings", embeddings=rows).search("pump")
 

@@ -75,7 +75,7 @@ class DocumentIndex(Storable):
         "sum" scales each ranking's scores from 0 for its last candidate to 1 for its first, and
         takes their weighted mean. "rrf" adds up weight / (60 + rank).
     weights : list of float, default None
-        One for each representation. By default word vectors weigh less than the rest in a "sum".
+        One for each representation. In a "sum", keywords weigh 1 by default and the rest 0.4.
     passages : bool or int, default None
         Search a long document by passages of at most so many words, or 150 for True, and score it
         by its best. By default an encoder without a `max_length` does so, and nothing else.

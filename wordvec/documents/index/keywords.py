@@ -51,7 +51,7 @@ class QueryTerms(NamedTuple):
 class Keywords(Representation[Postings]):
     """Scores as a Tfidf with these parameters would, were it fitted on the index's documents."""
 
-    KIND = "keywords"
+    KIND, WEIGHT = "keywords", 1
     workers: int
 
     def __init__(self, model: Tfidf) -> None:

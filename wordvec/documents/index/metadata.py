@@ -43,7 +43,7 @@ def plain(field: str, value: Any) -> Any:
     if isinstance(value, list | tuple | set | frozenset):
         items = [plain(field, one) for one in value]
         return items if isinstance(value, Sequence) else sorted(items, key=sort_key)
-    if isinstance(value, bytes) or callable(value) or type(value).__repr__ is object.__repr__:
+    if isinstance(value, bytes) or callable(value) or repr(value) == object.__repr__(value):
         raise BadType(
             f"the field {field!r} cannot hold {value!r:.60}",
             "give strings, numbers, booleans, dates, None, or lists of them",

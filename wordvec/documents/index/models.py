@@ -19,8 +19,6 @@ from wordvec.vectors.keyed import KeyedVectors
 class OverWordVectors(Representation[Block]):
     """What a model with word vectors represents. Those are the user's, who may change them."""
 
-    WEIGHT = 0.8
-
     def __init__(self, model: DocumentVectors | Doc2Vec) -> None:
         self.model, self.tokens, self.workers = model, model.tokens, model.workers
         if isinstance(model, DocumentVectors):

@@ -45,7 +45,9 @@ class Representation(ABC, Generic[Block]):
     """Turns documents into blocks, and scores those against queries. A higher score is nearer."""
 
     KIND: ClassVar[str]  # its name in a file
-    WEIGHT: ClassVar[float] = 1  # in a sum of scaled scores, unless the user gives another
+    # In a sum of scaled scores, beside the keywords' 1. From about 0.6 on, documents on the same
+    # topic outrank the one that has the very words.
+    WEIGHT: ClassVar[float] = 0.4
     reads_text = True
     passage_words: int | None = None  # if set, a block's rows are passages of at most so many
     tokens: Tokens | None = None  # how it splits text; None if it takes whole texts

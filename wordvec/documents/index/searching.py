@@ -194,7 +194,7 @@ _cross_encoder = lru_cache(2)(CrossEncoder)
 def reranker(given: Any, workers: int | None) -> Reranker:
     """The function for what was given as `rerank`."""
     if isinstance(given, str | os.PathLike):
-        given = _cross_encoder(given, workers=workers)
+        given = _cross_encoder(os.fspath(given), workers=workers)
     if hasattr(given, "predict"):
         return lambda query, texts: given.predict([(as_text(query), as_text(t)) for t in texts])
     if not callable(given):

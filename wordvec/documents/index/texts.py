@@ -56,7 +56,8 @@ class Reading:
             source = [document.words for document in source]
         elif isinstance(source, list | tuple) and not source:
             ids = () if ids is None else ids
-        beside, records = id_column if ids is None else None, []
+        beside = id_column if ids is None else None
+        records: Sequence[Mapping[str, Any]] = []
         if fields:
             items, source = options._items(source)  # noqa: SLF001
             rows, records = _WithFields.read_from(items, source, beside, fields)
@@ -150,9 +151,8 @@ def _records(
     if isinstance(given, Mapping | os.PathLike) or is_frame(given):
         with open_table(given, options.encoding, options.errors) as table:
             return _one_each(_by_row(table.columns()), documents)
-    records = [
-        {} if one is None else one for one in (given if isinstance(given, Iterable) else [0])
-    ]
+    listed: Iterable[Any] = given if isinstance(given, Iterable) else [given]
+    records = [{} if one is None else one for one in listed]
     if not all(isinstance(one, Mapping) for one in records):
         raise BadType(
             f"metadata cannot be {given!r:.60}",
