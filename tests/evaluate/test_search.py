@@ -4,6 +4,7 @@ import random
 from dataclasses import astuple
 
 import ir_measures
+import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -133,3 +134,12 @@ def test_the_command_scores_an_index(tmp_path, monkeypatch):
     assert (report["recall"], report["queries"]["2"]["ndcg"], report["covered"]) == (0.5, 1, 2)
     assert "needs --queries and --judgements" in run("").stderr
     assert "--pairs is for vectors" in run("--qrels qrels --pairs simlex999").stderr
+
+
+def test_each_query_is_searched_with_its_own_vector():
+    rows = np.random.default_rng(0).normal(size=(300, 8))
+    index, queries = DocumentIndex(embeddings=rows), dict.fromkeys(range(300), "")
+    judged = {n: {n: 1} for n in range(299, 9, -1)}
+    assert evaluate_search(index, queries, judged, embedding=rows).mrr == 1
+    with pytest.raises(WordvecError, match="for 300 queries"):
+        evaluate_search(index, queries, judged, embedding=rows[10:])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from wordvec.base import checks
 from wordvec.base.display import Cells
@@ -74,6 +75,7 @@ def evaluate_search(
     judgements: Any,
     k: int = 10,
     *,
+    embedding: ArrayLike | None = None,
     encoding: str = "utf-8",
     **options: Any,
 ) -> SearchReport:
@@ -94,6 +96,8 @@ def evaluate_search(
         or {query: {document: grade}}.
     k : int, default 10
         How many hits to score.
+    embedding : array, default None
+        Your own vector for each of `queries`, in their order, judged or not.
     encoding : str, default "utf-8"
         The encoding of both files.
     **options
@@ -117,12 +121,19 @@ def evaluate_search(
     texts, known = read_queries(queries, encoding), set(map(str, index))
     _check_shared("query", judged, texts, "the queries")
     _check_shared("document", (id for own in judged.values() for id in own), known, "the index")
-    asked = [query for query in judged if query in texts]
+    asked, vectors = [query for query in texts if query in judged], None
+    if embedding is not None:
+        if (rows := np.asarray(embedding)).shape[:1] != (len(texts),):
+            problem = f"embedding has the shape {rows.shape}, for {len(texts):,} queries"
+            raise BadValue(problem, "give a row for each, judged or not")
+        vectors = rows[[query in judged for query in texts]]
     if lost := [query for query in judged if query not in texts]:
         warn(f"{len(lost):,} judged queries have no text, and score 0: the first is {lost[0]!r}")
     scores = {query: _score({}, grades, k) for query, grades in judged.items()}
     for start in range(0, len(asked), _QUERIES_AT_ONCE):
         some = asked[start : start + _QUERIES_AT_ONCE]
+        if vectors is not None:
+            options["embedding"] = vectors[start : start + _QUERIES_AT_ONCE]
         found = index.search([texts[query] for query in some], k, **options)
         for query, hits in zip(some, found, strict=True):
             scores[query] = _score({str(hit.id): hit.score for hit in hits}, judged[query], k)
