@@ -1,6 +1,7 @@
 #include "text/encoder.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "base/ids.h"
 #include "base/threads.h"
@@ -24,14 +25,47 @@ void wv_encoder_free(wv_encoder *encoder) {
     wv_words_free(&encoder->words);
     for (int i = 0; i < WV_SLICES; i++)
         wv_slice_free(&encoder->slices[i]);
+    for (int t = 0; t < WV_COUNTING_THREADS; t++)
+        free(encoder->low_counts[t].counts);
     *encoder = (wv_encoder){0};
 }
 
+void wv_gather_counts(wv_encoder *encoder) {
+    for (int t = 0; t < WV_COUNTING_THREADS; t++) {
+        wv_low_counts *low = encoder->low_counts + t;
+        for (size_t id = 0; id < low->size && id < encoder->words.size; id++)
+            encoder->words.counts[id] += low->counts[id];
+        free(low->counts);
+        *low = (wv_low_counts){0};
+    }
+}
+
+/* Counts the words that the scan found in the table. */
+static wv_status count_found(const wv_slice *slice, const wv_words *words, wv_low_counts *low) {
+    if (low->size < words->size) {
+        size_t size = (size_t)words->size + words->size / 4;
+        uint8_t *grown = realloc(low->counts, size);
+        if (!grown)
+            return WV_NO_MEMORY;
+        memset(grown + low->size, 0, size - low->size);
+        *low = (wv_low_counts){grown, size};
+    }
+    uint8_t *counts = low->counts;
+    for (const uint32_t *id = slice->ids, *end = id + slice->id_count; id < end; id++)
+        if (*id < WV_NO_WORD && __builtin_expect(!++counts[*id], 0))
+            __atomic_fetch_add(words->counts + *id, UINT8_MAX + 1, __ATOMIC_RELAXED);
+    return WV_OK;
+}
+
 static void scan_slices(void *context, int thread) {
-    (void)thread;
     round_of_slices *round = context;
-    for (int i; (i = atomic_fetch_add(&round->next, 1)) < round->slices;)
-        wv_scan(&round->encoder->slices[i], round->rules, &round->encoder->words);
+    wv_encoder *encoder = round->encoder;
+    for (int i; (i = atomic_fetch_add(&round->next, 1)) < round->slices;) {
+        wv_slice *slice = encoder->slices + i;
+        wv_scan(slice, round->rules, &encoder->words);
+        if (slice->status == WV_OK)
+            slice->status = count_found(slice, &encoder->words, encoder->low_counts + thread);
+    }
 }
 
 static bool is_text(const uint8_t *word, size_t length) {
@@ -87,20 +121,20 @@ static wv_status admit_misses(wv_encoder *encoder, const wv_rules *rules, wv_sli
             __builtin_prefetch(wv_words_home(&encoder->words, key), 1);
         }
         wv_miss miss = slice->misses[i];
-        status = admit(encoder, rules, slice->text + miss.start, miss.length,
-                       slice->ids + miss.position);
+        uint32_t *id = slice->ids + miss.position;
+        status = admit(encoder, rules, slice->text + miss.start, miss.length, id);
+        if (*id < WV_NO_WORD)
+            encoder->words.counts[*id]++;
     }
     return status;
 }
 
-/* Counts the slice's words and copies its ids out. Returns how many it wrote. */
+/* Copies the slice's ids out. Returns how many it wrote. */
 static size_t emit(wv_encoder *encoder, const wv_slice *slice, uint32_t *out) {
-    int64_t *counts = encoder->words.counts;
     bool line_open = encoder->line_open;
     size_t written = 0;
     for (const uint32_t *id = slice->ids, *end = id + slice->id_count; id < end; id++) {
         if (__builtin_expect(*id < WV_NO_WORD, 1)) {
-            counts[*id]++;
             out[written++] = *id;
             line_open = true;
         } else if (*id == WV_LINE_END) {
@@ -119,6 +153,7 @@ wv_status wv_encode(wv_encoder *encoder, const wv_rules *rules, const uint8_t *t
     *count = 0;
     if (size > WV_MAX_BLOCK)
         return WV_TOO_LARGE;
+    threads = threads < WV_COUNTING_THREADS ? threads : WV_COUNTING_THREADS;
     for (size_t at = 0; at < size;) {
         /* While the table is small most words miss it, so the first rounds are short. */
         uint32_t most = 1 + encoder->words.size / WORDS_PER_SLICE + (uint32_t)(at / SLICE_BYTES);

@@ -71,6 +71,7 @@ static void test_splitting(uint64_t seed) {
     wv_encoder encoder;
     CHECK(wv_encoder_init(&encoder, true) == WV_OK);
     CHECK(wv_encode(&encoder, &rules, text, size, 1 + seed % 5, ids, &count) == WV_OK);
+    wv_gather_counts(&encoder);
     check_ids(&encoder.words, &rules, text, size, ids, count);
     check_tally_and_retain(&encoder.words, ids, count);
     wv_encoder_free(&encoder);

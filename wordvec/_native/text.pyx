@@ -46,6 +46,7 @@ cdef extern from "text/encoder.h" nogil:
         int64_t line_ends, overlong
     wv_status wv_encoder_init(wv_encoder *, bint)
     void wv_encoder_free(wv_encoder *)
+    void wv_gather_counts(wv_encoder *)
     wv_status wv_encode(
         wv_encoder *, const wv_rules *, const uint8_t *, size_t, int, uint32_t *, size_t *
     )
@@ -146,6 +147,7 @@ cdef class Encoder:
         return found
 
     def counts(self):
+        wv_gather_counts(&self.state)
         cdef wv_words *words = &self.state.words
         return np.frombuffer((<char *>words.counts)[:8 * <size_t>words.size], np.int64)
 
@@ -161,6 +163,7 @@ cdef class Encoder:
         if keep.shape[0] != self.state.words.size or keep.shape[0] == 0:
             raise ValueError("one flag for each word is needed")
         with nogil:
+            wv_gather_counts(&self.state)
             wv_words_retain(&self.state.words, &keep[0])
 
 
