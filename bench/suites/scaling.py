@@ -11,7 +11,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from bench import Case, Contender, Context, Step, Trial, program, python
+import numpy as np
+
+from bench import Case, Contender, Context, Step, Trial, function, program, python
 from bench.suites.word2vec import DETERMINISTIC, MODES, Race, Work, on_threads
 from wordvec.base.machine import usable_cores
 
@@ -137,10 +139,47 @@ def stages(context: Context) -> Case:
     return Case("Each stage, from one core to all", contenders, context.words, settings=settings)
 
 
+def shared_lines(context: Context) -> Case:
+    """What threads would contend for. It is counted from the kernels' plan, so needs no cores."""
+    from wordvec import Corpus
+    from wordvec.base.rows import LINE_FLOATS, row_stride
+    from wordvec.training.cpu import hot_rows
+    from wordvec.training.sgd.huffman import huffman_tree
+    from wordvec.training.sgd.tables import KernelSettings, Tables
+
+    counts = Corpus(context.corpus).encoded.counts
+    counts = counts[counts >= MIN_COUNT]
+
+    def count(work: Work, threads: int, trial: Trial) -> dict[str, float]:
+        settings = KernelSettings(
+            sg=not work.cbow, negative=work.negative, hs=work.hs, softmax=False,
+            shared_negatives=False, window=work.window, shrink_windows=True, cbow_mean=True,
+            sample=work.sample, ns_exponent=0.75,
+        )  # fmt: skip
+        tables = Tables(counts, settings, work.size, huffman_tree(counts) if work.hs else None)
+        writes, centres = tables.uses(counts), counts @ tables.keep_chances
+        for name, hot in hot_rows.by_matrix(tables, threads).items():
+            for tiers in hot.tiers, hot.damped:
+                periods = np.repeat(2.0 ** np.arange(len(tiers)), np.diff(tiers, prepend=0))
+                writes[name][: len(periods)] = centres / periods
+        lines = np.concatenate([*writes.values()]) * row_stride(work.size) / LINE_FLOATS
+        lines /= context.words
+        return {"Shared lines a word": lines.sum(), "Of the busiest row": lines.max()}
+
+    contenders = [
+        function(on_threads(work.title, n), partial(count, work, n), score=dict)
+        for work in MODES.values()
+        for n in (2, 16, 64)
+    ]
+    settings = "Writes to cache lines that threads share, for each word of the corpus, at size 100."
+    return Case("What threads share", contenders, settings=settings, repeats=1)
+
+
 CASES = {
     "cores-skipgram": partial(cores, MODES["skipgram-negative"]),
     "cores-cbow": partial(cores, MODES["cbow-negative"]),
     "cores-stages": stages,
+    "shared-lines": shared_lines,
     "size": size,
     "shapes": shapes,
 }

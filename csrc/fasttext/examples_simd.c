@@ -261,14 +261,8 @@ WV_INLINE void cbow_window(worker *w, const window *at) {
     centre_done(w, 1);
 }
 
-/* The sums are spread after the last chunk, by a copy of the worker that owns the scratch space. */
-static _Thread_local worker *heir;
-
 static wv_status fasttext_examples(worker *w, int64_t start, int64_t stop) {
-    if (!heir->model) {
-        w->scratch = heir->scratch;
-        *heir = *w;
-    }
+    w->finish = spread_sums;
     window at;
     if (!windows_open(w, start, stop, &at))
         return WV_BAD_INPUT;
@@ -286,16 +280,5 @@ void WV_VARIANT(wv_fasttext_work)(void *call, int thread) {
     size_t frequent = (size_t)((const wv_word_buckets *)model->own)->frequent;
     size_t bytes = (SUMS + 2 * frequent) * (size_t)model->inputs.stride * sizeof(float);
     bytes += 2 * bag_capacity(model) * sizeof(float *) + frequent * sizeof(int32_t);
-    worker last = {.scratch = wv_aligned_alloc(64, bytes = (bytes + 63) / 64 * 64)};
-    if (!last.scratch) {
-        ((wv_call *)call)->status = WV_NO_MEMORY;
-        return;
-    }
-    memset(last.scratch, 0, bytes);
-    heir = &last;
-    run_chunks(call, thread, 0, fasttext_examples);
-    if (last.model)
-        spread_sums(&last);
-    heir = NULL;
-    wv_aligned_free(last.scratch);
+    run_chunks(call, thread, bytes, fasttext_examples);
 }

@@ -1,5 +1,5 @@
-/* How much of the sum of several copies' changes to a row is kept, direction by direction. Shards
- * (sgd/shards.h) and a cluster's ranks both merge by this rule.
+/* How much of the sum of several copies' changes to a row is kept, direction by direction. Threads
+ * (sgd/hot_rows.h), shards (sgd/shards.h) and a cluster's ranks all merge by this rule.
  *
  * Along a direction in which the loss is flat, the changes add up as they would on one copy. Along
  * a steep one each copy has reached the bottom by itself, and the sum overshoots. A row has both

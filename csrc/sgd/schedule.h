@@ -15,7 +15,7 @@ typedef wv_status make_examples(worker *w, int64_t start, int64_t stop);
 
 static void merge_tier(worker *w, int tier) {
     for (int m = 0; m < WV_MATRICES; m++)
-        rows_merge(rows_of(w, m), tier);
+        rows_merge(rows_of(w, m), tier, w->centres, w->samples + m, w->pass->threads, w->alpha);
 }
 
 /* A model calls this after each centre word, or whatever it has in place of one. */
@@ -65,6 +65,8 @@ static void take_chunks(worker *w, wv_call *call, make_examples *examples) {
         if (status != WV_OK)
             call->status = status;
     } while (call->status == WV_OK && wv_now() < call->deadline);
+    if (w->finish)
+        w->finish(w);
     merge_tier(w, WV_TIERS - 1);
 }
 

@@ -24,7 +24,10 @@ typedef struct {
     float *copies;         /* [threads, 2, hot rows, stride] of scratch space; see hot_rows.h */
     /* The first tiers[t] rows are merged every 2^t centre words. The last tier has all hot rows. */
     int32_t tiers[WV_TIERS];
-    int32_t halved; /* the first rows, of whose changes a merge keeps only half */
+    /* The first damped[WV_TIERS - 1] rows go by these tiers instead, and their merges are damped.
+     */
+    int32_t damped[WV_TIERS];
+    float damping; /* as in merge/damping.h */
 } wv_matrix;
 
 typedef struct {

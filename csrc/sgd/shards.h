@@ -95,9 +95,9 @@ static int32_t link_changes(worker *w, const wv_shard_changes *shards, int part,
 
 /* Adds the damped sum of a chain of changes to their row. */
 WV_INLINE void merge_chain(const worker *w, int32_t first, const wv_curvature *curvature,
-                           float *row) {
+                           float *sum, float *row) {
     const int width = (int)curvature->size;
-    float *sum = w->sample, *next = sum + width;
+    float *next = sum + width;
     for (int32_t at = first; at; at = w->links[at].next) {
         float *to = at == first ? sum : next;
         for (int i = 0; i < width; i++)
@@ -111,24 +111,24 @@ WV_INLINE void merge_chain(const worker *w, int32_t first, const wv_curvature *c
 
 /* Merges one part of one matrix. False if there was no memory. */
 static bool merge_part(worker *w, const wv_shard_changes *shards, int part,
-                       const wv_curvature *curvature, row_copies *copies) {
+                       const wv_curvature *curvature, int matrix) {
+    row_copies *copies = w->copies + matrix;
     const int width = copies->width;
     int32_t end = link_changes(w, shards, part, copies), *firsts = copies->slots;
     for (int32_t at = 1; at < end; at++) {
-        const struct link link = w->links[at],
-                          later = w->links[at + ROWS_AHEAD < end ? at + ROWS_AHEAD : at];
-        if (firsts[later.row]) {
-            prefetch_row(copies->shared + later.row * copies->stride, width);
-            fetch_bytes(later.change, (size_t)width * sizeof(uint16_t) + 64);
-            if (later.next)
-                fetch_bytes(w->links[later.next].change, (size_t)width * sizeof(uint16_t) + 64);
+        const struct link link = w->links[at];
+        int32_t later = at + ROWS_AHEAD < end ? at + ROWS_AHEAD : at;
+        if (firsts[w->links[later].row] == later) {
+            prefetch_row(copies->shared + w->links[later].row * copies->stride, width);
+            for (; later; later = w->links[later].next)
+                fetch_bytes(w->links[later].change, (size_t)width * sizeof(uint16_t) + 64);
         }
         if (!firsts[link.row])
             continue;
         firsts[link.row] = 0;
         float *row = copies->shared + link.row * copies->stride;
         if (link.next)
-            merge_chain(w, at, curvature, row);
+            merge_chain(w, at, curvature, w->samples[matrix].changes, row);
         else
             wv_add_change(link.change, width, row);
     }
@@ -142,8 +142,9 @@ static bool finish_task(worker *w, wv_rounds *rounds, wv_task task, int matrix) 
     if (task.phase == WV_TRAIN)
         return take_changes(rows->copies, shards + task.index);
     if (task.phase == WV_MERGE)
-        return merge_part(w, shards, task.index, rounds->curvatures + matrix, rows->copies);
+        return merge_part(w, shards, task.index, rounds->curvatures + matrix, matrix);
+    const change_sample *own = w->samples + matrix;
     if (task.index == matrix)
-        measure_changes(shards, rounds->curvatures[matrix] = w->curvatures[matrix], w->sample);
+        measure_changes(shards, rounds->curvatures[matrix] = own->curvature, own->changes);
     return true;
 }

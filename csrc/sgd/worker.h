@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/aligned.h"
-#include "merge/damping.h"
 #include "sgd/hot_rows.h"
 #include "sgd/logistic.h"
 #include "sgd/subsample.h"
@@ -31,7 +30,7 @@ typedef struct {
     const int32_t *target; /* followed by LOOKAHEAD coming ones, or -1s, for prefetching */
 } example;
 
-typedef struct {
+typedef struct worker {
     loss_sum loss;
     double softmax_loss;
     int64_t scored; /* dot products since `loss` was last cleared */
@@ -44,10 +43,9 @@ typedef struct {
     float lowest_node; /* see hierarchical.h */
     int width;         /* of the targets' rows */
     row_set inputs, extra, outputs, nodes;
-    /* These five serve a deterministic pass; see shards.h. */
+    change_sample samples[WV_MATRICES]; /* where merges are damped */
+    /* These three serve a deterministic pass; see shards.h. */
     row_copies copies[WV_MATRICES];
-    wv_curvature curvatures[WV_MATRICES];
-    float *sample;
     struct link *links;
     size_t link_capacity;
     int first_tier; /* that has any rows */
@@ -61,7 +59,8 @@ typedef struct {
     int32_t *rolling;           /* a batch's negatives, and those of the next two steps */
     uint8_t mark, marks[MARKS]; /* hashes of the words in a batch's band */
     prefetches ahead;
-    void *scratch; /* the model's */
+    void *scratch;                   /* the model's */
+    void (*finish)(struct worker *); /* what a model has left to do after the last chunk, if any */
     char *memory;
 } worker;
 
@@ -101,14 +100,14 @@ static size_t worker_lay_out(worker *w, size_t scratch_bytes) {
     w->ring.sets = carve(w, &used, (size_t)model->spacing * set);
     w->ring.fresh = carve(w, &used, DRAWN * set);
     w->rolling = carve(w, &used, (size_t)(model->rolling + 2 * model->fresh) * sizeof(int32_t));
-    size_t damped_row = w->pass->deterministic ? (size_t)w->width * sizeof(float) : 0;
-    w->sample = carve(w, &used, WV_SAMPLED_CHANGES * damped_row);
-    for (int m = 0; w->pass->deterministic && m < WV_MATRICES; m++) {
-        int width = rows_of(w, m)->width;
-        float *directions = carve(w, &used, WV_CHANGE_DIRECTIONS * damped_row);
+    for (int m = 0; m < WV_MATRICES; m++) {
+        const row_set *matrix = rows_of(w, m);
+        size_t row = matrix->copies || matrix->damping ? (size_t)matrix->width * sizeof(float) : 0;
+        float *directions = carve(w, &used, WV_CHANGE_DIRECTIONS * row);
         float *moments = carve(w, &used, (WV_CHANGE_DIRECTIONS + 1) * sizeof(float));
-        int count = width < WV_CHANGE_DIRECTIONS ? width : WV_CHANGE_DIRECTIONS;
-        w->curvatures[m] = (wv_curvature){directions, moments, count, width, m < 2};
+        int count = matrix->width < WV_CHANGE_DIRECTIONS ? matrix->width : WV_CHANGE_DIRECTIONS;
+        w->samples[m].curvature = (wv_curvature){directions, moments, count, matrix->width, m < 2};
+        w->samples[m].changes = carve(w, &used, WV_SAMPLED_CHANGES * row);
     }
     w->scratch = carve(w, &used, scratch_bytes);
     return used;
@@ -125,7 +124,7 @@ static bool worker_open(worker *w, const wv_call *call, int thread, size_t scrat
         *rows = rows_open(matrices[m], thread);
         w->learn |= rows->learn;
         w->width = rows->width > w->width ? rows->width : w->width;
-        while (w->first_tier && rows->tiers[w->first_tier - 1])
+        while (w->first_tier && (rows->tiers[w->first_tier - 1] || rows->damped[w->first_tier - 1]))
             w->first_tier--;
         if (call->rounds && rows->learn &&
             !copies_open(rows->copies = w->copies + m, matrices[m], rows->width))

@@ -17,7 +17,9 @@ cdef extern from "sgd/sgd.h" nogil:
         float *shared
         float *copies
         int32_t tiers[WV_TIERS]
-        int32_t rows, size, stride, halved
+        int32_t damped[WV_TIERS]
+        int32_t rows, size, stride
+        float damping
         bint learn
         const uint8_t *frozen
     ctypedef struct wv_model:
@@ -115,8 +117,10 @@ cdef fill_matrix(wv_matrix *matrix, given, int64_t least_rows, int threads):
     matrix.rows, matrix.stride = given.shared.shape
     matrix.size, matrix.learn = given.size, given.learn
     matrix.tiers = given.hot.tiers
-    matrix.halved = given.hot.halved
+    matrix.damped = given.hot.damped
+    matrix.damping = given.hot.damping
     hot = given.hot.tiers[WV_TIERS - 1]
+    assert max(given.hot.damped) <= (hot if matrix.damping else 0)
     assert matrix.stride % 16 == 0 and 0 < matrix.size <= matrix.stride
     assert matrix.rows >= max(hot, least_rows) and (given.shared.flags.writeable or not given.learn)
     matrix.shared = <float *>address(given.shared, "float32", 0)

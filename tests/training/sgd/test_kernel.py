@@ -16,7 +16,8 @@ from wordvec import WordvecError
 from wordvec._native import word2vec as native
 from wordvec.base import machine
 from wordvec.base.rows import padded_zeros
-from wordvec.training.cpu.kernel import MATRICES, Kernel
+from wordvec.training.cpu import hot_rows
+from wordvec.training.cpu.kernel import CHUNK, MATRICES, Kernel
 from wordvec.training.sgd.huffman import huffman_tree
 from wordvec.training.sgd.sampling import randomize
 from wordvec.training.sgd.tables import MAX_REACH, KernelSettings, Tables
@@ -229,19 +230,38 @@ def test_one_thread_does_not_depend_on_where_calls_are_cut(mode):
     assert results[0][1] == results[1][1]
 
 
-@pytest.mark.parametrize(
-    ("sg", "count", "kept"), [(False, 10**6, 0.5), (False, 100, 1), (True, 10**6, 1)]
-)
-def test_only_cbows_busy_nodes_are_halved_by_merges(sg, count, kept):
+@pytest.mark.parametrize("workers", [2, 16])
+@pytest.mark.parametrize("sg", [False, True])
+def test_merges_add_up_changes_where_the_loss_is_flat(sg, workers):
     mode, roots = replace(DEFAULTS, sg=sg, hs=True, negative=0), []
-    for workers in (1, 2):
+    for threads in (1, workers):
         weights = Weights(1, padded_zeros(2, 1), None, padded_zeros(1, 1))
         weights.inputs[:, 0] = 1
-        kernel = bind(weights, np.full(2, count), mode, workers)
+        kernel = bind(weights, np.full(2, 100), mode, threads)
         ids, lookup = np.zeros(5000, np.uint32), np.arange(2, dtype=np.int32)
         kernel.train(ids, lookup, 0, len(ids), epoch=0, alpha=(1e-8, 1e-8))
         roots.append(weights.nodes[0, 0])
-    assert roots[1] / roots[0] == pytest.approx(kept, rel=0.01)
+    assert roots[1] / roots[0] == pytest.approx(1, rel=0.05)
+
+
+def test_merges_are_damped_where_the_loss_is_steep():
+    """The root settles within each copy's turn, so the whole of 16 changes would be 16 too many."""
+    mode, weights = replace(DEFAULTS, sg=True, hs=True, negative=0), random_weights(2, 1)
+    ids, lookup = np.zeros(CHUNK + 1, np.uint32), np.arange(2, dtype=np.int32)
+    kernel, roots = bind(weights, np.full(2, 100), mode, 16, frozen=np.ones(2, bool)), []
+    plan = kernel.plan(ids, lookup, 0, len(ids))._replace(chunk=2, stop=2, alpha=(0.5, 0.5))
+    for hot in (hot_rows.HotRows(plan.nodes.hot.tiers), plan.nodes.hot):
+        weights.inputs[:, 0], weights.nodes[0, 0] = 1, 0
+        kernel.run(plan._replace(nodes=plan.nodes._replace(hot=hot)))
+        roots.append(weights.nodes[0, 0])
+    assert 0 < roots[1] / roots[0] < 0.2
+
+
+def test_more_threads_merge_the_hottest_rows_no_sooner_and_damp_fewer():
+    uses = 6 / np.arange(1, 10_000)
+    few, many = (hot_rows.plan(uses, 100, workers).damped for workers in (4, 64))
+    assert few[:8] == many[:8] and few[7] > 0
+    assert 0 < many[-1] <= few[-1] / 16 + 1
 
 
 @every_mode

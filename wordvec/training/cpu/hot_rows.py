@@ -23,12 +23,15 @@ UNMERGED = 96
 UNMERGED_BY_TWO = 192
 # One draw of a batched negative stands for some 60 updates, and would be merged almost at once.
 UNMERGED_BY_TWO_BATCHED = 768
-MOST_WORKERS = 32  # with more, a copy would be merged at nearly every use, and save nothing
+MOST_WORKERS = 32  # with more, such a copy would be merged at nearly every use, and save nothing
 
-# Under CBOW, threads' summed changes leave busy nodes noisier than one thread would, and the
-# vectors worse. So merges keep half the change of a node that an epoch updates this often, which is
-# still ample. Halving other rows costs quality: the other side's rows drift to make up for it.
-BUSY_NODE_USES = 15_000
+# The hottest rows' merges are damped instead, and come no sooner on more threads.
+DAMPED_USES = 32  # by one thread, between two merges
+LONGEST_WAIT = 1 << 15  # in all the threads' centre words; a damped row that waits longer lags
+DAMPING = 1.0
+BATCHED_DAMPING = 0.5  # its steps are noisier, so its changes show more curvature than there is
+# Under CBOW, even two threads' summed changes leave the nodes noisier, and the vectors worse.
+CBOW_NODE_DAMPING = 2.0
 
 _planned: WeakKeyDictionary[Tables, tuple[int, dict[str, "HotRows"]]] = WeakKeyDictionary()
 
@@ -37,11 +40,12 @@ class HotRows(NamedTuple):
     """As in wv_matrix, in csrc/sgd/sgd.h."""
 
     tiers: tuple[int, ...] = (0,) * TIERS
-    halved: int = 0
+    damped: tuple[int, ...] = (0,) * TIERS
+    damping: float = 0.0
 
 
 def most_hot_rows(rows: int, size: int, workers: int) -> int:
-    return min(rows, HOT_BYTES // (4 * row_stride(size))) if 1 < workers <= MOST_WORKERS else 0
+    return min(rows, HOT_BYTES // (4 * row_stride(size))) if workers > 1 else 0
 
 
 def plan(uses: NDArray[np.float64], size: int, workers: int, batched: bool = False) -> HotRows:
@@ -50,10 +54,15 @@ def plan(uses: NDArray[np.float64], size: int, workers: int, batched: bool = Fal
     # A tier is a prefix of the rows, so a row counts as no colder than any after it.
     uses = np.maximum.accumulate(uses[::-1])[::-1]
     uses = uses[uses >= LEAST_USES]
-    by_two = UNMERGED_BY_TWO_BATCHED if batched else UNMERGED_BY_TWO
-    between_merges = (by_two if workers == 2 else UNMERGED) / workers
-    tiers = tuple(int((uses * 2 ** (tier + 0.5) >= between_merges).sum()) for tier in range(TIERS))
-    return HotRows(tiers)
+    if workers == 2:
+        return HotRows(_tiers(uses, (UNMERGED_BY_TWO_BATCHED if batched else UNMERGED_BY_TWO) / 2))
+    hottest = uses[uses * LONGEST_WAIT >= DAMPED_USES * workers]
+    tiers = _tiers(uses if workers <= MOST_WORKERS else hottest, UNMERGED / workers)
+    return HotRows(tiers, _tiers(hottest, DAMPED_USES), BATCHED_DAMPING if batched else DAMPING)
+
+
+def _tiers(uses: NDArray[np.float64], between_merges: float) -> tuple[int, ...]:
+    return tuple(int((uses * 2 ** (tier + 0.5) >= between_merges).sum()) for tier in range(TIERS))
 
 
 def by_matrix(tables: Tables, workers: int) -> dict[str, HotRows]:
@@ -69,6 +78,7 @@ def by_matrix(tables: Tables, workers: int) -> dict[str, HotRows]:
         for name, rows in uses.items()
     }
     if settings.hs and not settings.sg:
-        hot["nodes"] = hot["nodes"]._replace(halved=int((uses["nodes"] >= BUSY_NODE_USES).sum()))
+        tiers, damped, _ = hot["nodes"]
+        hot["nodes"] = HotRows(tiers, tiers if workers == 2 else damped, CBOW_NODE_DAMPING)
     _planned[tables] = workers, hot
     return hot

@@ -4,7 +4,7 @@ from wordvec._native.sgd import SHARDS
 from wordvec.base import machine
 from wordvec.base.rows import row_stride
 from wordvec.errors import warn
-from wordvec.training.cpu.hot_rows import most_hot_rows
+from wordvec.training.cpu.hot_rows import MOST_WORKERS, most_hot_rows
 from wordvec.training.sgd.settings import SgdSettings
 from wordvec.training.sgd.tables import context_words
 from wordvec.training.sgd.task import SgdTask
@@ -29,7 +29,8 @@ def needed_bytes(settings: SgdSettings, words: int, *, spare_matrix: bool = True
     word_bytes += 4 * spare_matrix * size  # while a layout changes
     paths = 5 * (words.bit_length() + 2) if settings.hs else 0
     scores = 20 * workers if settings.softmax else 0
-    copies = (1 + targets) * workers * 2 * most_hot_rows(words, size, workers)
+    copying = workers if settings.softmax else min(workers, MOST_WORKERS)  # more copy few rows
+    copies = (1 + targets) * copying * 2 * most_hot_rows(words, size, workers)
     if settings.deterministic:  # the threads' copies, and the shards' changes at half their size
         shard_rows = words if settings.softmax else min(words, _SHARD_ROWS)
         copies = (1 + targets) * (min(workers, SHARDS) + SHARDS // 2) * shard_rows
