@@ -41,6 +41,7 @@ def test_drawn_splits_agree_with_all_and_count_the_observed_one(vectors, w):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("permutations", [99, 1000])
 def test_p_values_are_uniform_where_there_is_no_association(vectors, w, permutations):
     random, found = np.random.default_rng(1), []

@@ -76,6 +76,7 @@ def test_groups_that_differ_are_told_apart(fit):
     assert three.distance == pytest.approx(1 - np.mean([cos(a, b), cos(a, c), cos(b, c)]))
 
 
+@pytest.mark.slow
 def test_p_values_are_uniform_between_random_groups_of_unlike_size(fit):
     """Occurrences in a document share its topic, so permuting them singly would fail this."""
     lines, random = (
