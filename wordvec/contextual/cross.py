@@ -9,15 +9,12 @@ from typing import Any
 import numpy as np
 
 from wordvec.base import machine
-from wordvec.base.parallel import in_order
 from wordvec.contextual import exporting
 from wordvec.contextual.graph import Floats
-from wordvec.contextual.network import BATCH_TOKENS, Network
-from wordvec.contextual.text import checked, listed, sorted_batches, windows
+from wordvec.contextual.network import Network
+from wordvec.contextual.text import Framed, checked, listed, windows
 from wordvec.errors import BadType, BadValue
 from wordvec.io.paths import StrPath, given_path
-
-Row = tuple[list[int], list[int]]  # token ids, and their types
 
 
 class CrossEncoder:
@@ -55,8 +52,7 @@ class CrossEncoder:
         progress: bool = False,
     ) -> None:
         exported = exporting.load(model, "cross-encoder", revision=revision, progress=progress)
-        self._workers = machine.worker_count(workers)
-        self._network = Network(str(model), exported, self._workers)
+        self._network = Network(str(model), exported, machine.worker_count(workers))
         local = Path(given_path(model))
         self._model = str(local.resolve()) if local.is_dir() else model
         self._options: dict[str, Any] = {"revision": revision, "workers": workers}
@@ -83,19 +79,13 @@ class CrossEncoder:
         ids = self._network.tokenizer.ids
         by_pair = list(map(self._windows, ids(queries), ids(texts)))
         rows = [row for own in by_pair for row in own]
-        batches = list(sorted_batches([len(tokens) for tokens, _ in rows], BATCH_TOKENS))
-        scores, side_by_side = np.empty(len(rows), np.float32), len(batches) >= 2 * self._workers
-        graph = self._network.graph(threads=1 if side_by_side else None)
-
-        def run(batch: list[int]) -> None:
-            feed = self._feed([rows[at] for at in batch])
-            scores[batch] = graph.run(feed, ["logits"])[0][:, 0]
-
-        list(in_order(run, batches, self._workers if side_by_side else 1))
+        scores = np.empty(len(rows), np.float32)
+        for index, (logits,) in self._network.outputs(rows, ["logits"]):
+            scores[index] = logits[0]
         counts = np.array([len(own) for own in by_pair], np.intp)
         return np.maximum.reduceat(scores, np.cumsum(counts) - counts)
 
-    def _windows(self, query: list[int], text: list[int]) -> list[Row]:
+    def _windows(self, query: list[int], text: list[int]) -> list[Framed]:
         most = self._network.settings["max_length"]
         if (room := most - len(self._framed(query, [])[0])) < min(len(text), most // 8):
             raise BadValue(
@@ -105,7 +95,7 @@ class CrossEncoder:
         starts = [start for start, _, _ in windows(len(text), room)]
         return [self._framed(query, text[start : start + room]) for start in starts]
 
-    def _framed(self, *parts: list[int]) -> Row:
+    def _framed(self, *parts: list[int]) -> Framed:
         """The two texts among the model's special tokens."""
         ids, types = list[int](), list[int]()
         for run in self._layout:
@@ -113,14 +103,6 @@ class CrossEncoder:
             ids += own
             types += [kind for *_, kind in run] if run[0][0] is None else [run[0][2]] * len(own)
         return ids, types
-
-    def _feed(self, rows: list[Row]) -> dict[str, Any]:
-        ids = np.full((len(rows), len(rows[0][0])), self._network.settings["pad"], np.int64)
-        mask, types = np.zeros_like(ids), np.zeros_like(ids)
-        for at, (tokens, kinds) in enumerate(rows):
-            end = len(tokens)
-            ids[at, :end], mask[at, :end], types[at, :end] = tokens, 1, kinds
-        return {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
 
     def __repr__(self) -> str:
         return f"CrossEncoder({self._network.name!r})"

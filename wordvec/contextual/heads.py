@@ -9,7 +9,7 @@ from wordvec.base.arrays import Array
 from wordvec.contextual import folder
 from wordvec.contextual.graph import Floats, Graph, log_softmax
 from wordvec.contextual.network import Network
-from wordvec.contextual.text import Sentence, checked, listed, words_of
+from wordvec.contextual.text import Sentence, checked, listed, padded, words_of
 from wordvec.errors import BadValue
 from wordvec.vectors.search import neighbours
 
@@ -55,8 +55,7 @@ def next_sentence(network: Network, first: str, second: str, max_length: int | N
             "the first and the start of the second",
         )
     pair = tokenizer.post_process(earlier, later)
-    ids, types = np.array([pair.ids], np.int64), np.array([pair.type_ids], np.int64)
-    feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": types}
+    feed = padded([(pair.ids, pair.type_ids)], network.settings["pad"])
     (logits,) = head.run({"hidden": network.last_layer(feed)})
     return float(np.exp(log_softmax(logits[0]))[0])  # class 0 is "follows"
 

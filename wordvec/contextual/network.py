@@ -8,7 +8,7 @@ from wordvec.base.parallel import in_order
 from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder
 from wordvec.contextual.graph import Floats, Graph
-from wordvec.contextual.text import Tokenizer, in_any_order, sorted_batches
+from wordvec.contextual.text import Framed, Tokenizer, in_any_order, padded, sorted_batches
 from wordvec.errors import BadValue
 
 # Enough rows for the matrix products to run at full speed, and few enough to stay in cache.
@@ -49,21 +49,23 @@ class Network:
         self, rows: Sequence[Sequence[int]], layers: Sequence[int]
     ) -> Iterator[tuple[int, list[Floats]]]:
         """For each row, in any order: its index, and [framed tokens, size] from each layer."""
-        frame = self.tokenizer.frame
-        outputs = [self.settings["layers"][layer] for layer in layers]
-        lengths = [len(frame) + len(row) for row in rows]
-        batches = list(sorted_batches(lengths, BATCH_TOKENS))
+        framed = list(map(self.tokenizer.frame.around, rows))
+        for index, found in self.outputs(framed, [self.settings["layers"][n] for n in layers]):
+            yield index, [layer[: len(framed[index][0])] for layer in found]
+
+    def outputs(
+        self, rows: Sequence[Framed], names: list[str]
+    ) -> Iterator[tuple[int, list[Floats]]]:
+        """For each row, in any order: its index, and its part of each output, padding included."""
+        batches = list(sorted_batches([len(ids) for ids, _ in rows], BATCH_TOKENS))
         # A batch for each thread beats all threads on one batch, if there are enough to go round.
         side_by_side = len(batches) >= 2 * self._workers
         graph = self.graph(threads=1 if side_by_side else None)
 
         def run(batch: list[int]) -> list[tuple[int, list[Floats]]]:
-            feed = frame.batch([rows[index] for index in batch], self.settings["pad"])
-            states = graph.run(in_any_order(feed) if "perm_mask" in graph.inputs else feed, outputs)
-            return [
-                (index, [layer[place, : lengths[index]] for layer in states])
-                for place, index in enumerate(batch)
-            ]
+            feed = padded([rows[index] for index in batch], self.settings["pad"])
+            found = graph.run(in_any_order(feed) if "perm_mask" in graph.inputs else feed, names)
+            return [(index, [each[place] for each in found]) for place, index in enumerate(batch)]
 
-        for states in in_order(run, batches, self._workers if side_by_side else 1):
-            yield from states
+        for results in in_order(run, batches, self._workers if side_by_side else 1):
+            yield from results

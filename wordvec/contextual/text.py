@@ -18,6 +18,7 @@ from wordvec.contextual.graph import Ids, first_line
 from wordvec.errors import BadType, BadValue
 
 Sentence = str | Sequence[str]
+Framed = tuple[list[int], list[int]]  # token ids, the special ones included, and their types
 
 
 def checked(name: str, text: object) -> str:
@@ -109,18 +110,22 @@ class Frame:
     def __len__(self) -> int:
         return len(self.before) + len(self.after)
 
+    def around(self, row: Sequence[int]) -> Framed:
+        types = [*self.types_before, *[self.type_within] * len(row), *self.types_after]
+        return [*self.before, *row, *self.after], types
+
     def batch(self, rows: Sequence[Sequence[int]], pad: int) -> dict[str, Array]:
-        """An encoder's inputs. Padding is on the right; XLNet, being relative, does not mind."""
-        shape = len(rows), len(self) + max(map(len, rows))
-        ids = np.full(shape, pad, np.int64)
-        mask, types = np.zeros_like(ids), np.zeros_like(ids)
-        for index, row in enumerate(rows):
-            end = len(self) + len(row)
-            ids[index, :end] = [*self.before, *row, *self.after]
-            mask[index, :end] = 1
-            within = [self.type_within] * len(row)
-            types[index, :end] = [*self.types_before, *within, *self.types_after]
-        return {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
+        return padded(list(map(self.around, rows)), pad)
+
+
+def padded(rows: Sequence[Framed], pad: int) -> dict[str, Array]:
+    """An encoder's inputs. Padding is on the right; XLNet, being relative, does not mind."""
+    ids = np.full((len(rows), max(len(tokens) for tokens, _ in rows)), pad, np.int64)
+    mask, types = np.zeros_like(ids), np.zeros_like(ids)
+    for index, (tokens, kinds) in enumerate(rows):
+        end = len(tokens)
+        ids[index, :end], mask[index, :end], types[index, :end] = tokens, 1, kinds
+    return {"input_ids": ids, "attention_mask": mask, "token_type_ids": types}
 
 
 def in_any_order(feed: dict[str, Array]) -> dict[str, Array]:
