@@ -152,7 +152,7 @@ def _records(
         with open_table(given, options.encoding, options.errors) as table:
             return _one_each(_by_row(table.columns()), documents)
     listed: Iterable[Any] = given if isinstance(given, Iterable) else [given]
-    records = [{} if one is None else one for one in listed]
+    records: list[Any] = [{} if one is None else one for one in listed]
     if not all(isinstance(one, Mapping) for one in records):
         raise BadType(
             f"metadata cannot be {given!r:.60}",
