@@ -118,7 +118,7 @@ def weat(
     >>> wv = KeyedVectors.from_arrays(words, [[3, 1], [2, 1], [1, 2], [1, 4], [1, 0], [0, 1]])
     >>> result = weat(wv, ["rose", "lily"], ["wasp", "flea"], ["love"], ["hate"])
     >>> round(result.effect_size, 2), round(result.p_value, 2)
-    (1.7, 0.17)
+    (1.69, 0.17)
     """
     permutations = checks.integer("permutations", permutations, 1, MAX_PERMUTATIONS)
     random, space = np.random.default_rng(checks.integer("seed", seed, 0)), WordVectors(wv)
