@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from wordvec.vectors.keyed import KeyedVectors
     from wordvec.vectors.queries.index import VectorIndex
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 moved.install()
 
