@@ -97,6 +97,23 @@ def test_filters_and_changes():
     assert (found("cat"), Path("i.wordvec").read_bytes()) == ([2], before)
 
 
+def test_an_id_is_replaced_whatever_the_files_other_ids_are():
+    Path("a.csv").write_text("id,text,price,n\nA1,cat,20,5\n17,cat,unknown,2000\n")
+    Path("b.csv").write_text("id,text,price,n\n17,big cat,300,2000\n")
+    run("index a.csv --column text --id-column id --all-metadata -o i.wordvec")
+    run("index b.csv --add -o i.wordvec")
+    assert (found("cat"), found("cat --where price=300")) == (["A1", "17"], ["17"])
+    for where, message in ("price>=100", "holds strings"), ("n>=1,000", "never '1,000'"):
+        assert message in run(f"search i.wordvec cat --where {where}", 1).stderr
+
+
+def test_one_of_several_sources_is_updated_alone():
+    run("index notes lines.txt -o i.wordvec")
+    Path("notes/a.txt").write_text("A hen")
+    run("index notes --add -o i.wordvec")
+    assert (found("home"), found("hen")) == ([], ["notes/a.txt"])
+
+
 def test_added_lines_are_numbered_on():
     run("index lines.txt -o i.wordvec")
     run("index lines.txt --add -o i.wordvec")

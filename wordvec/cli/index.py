@@ -1,5 +1,6 @@
 """wordvec index"""
 
+from collections.abc import Container
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -121,7 +122,7 @@ def command(
         reading.id_column if id_column is None else options.column_named(id_column),
         all_metadata or [*map(options.column_named, metadata)] or reading.fields,  # type: ignore[list-item]
     )
-    batch = _read(sources, reading, first)
+    batch = _read(sources, reading, first, index if add else ())
     rows = search.array_in(embeddings) if embeddings else None
     if not (add or remove):
         if not batch.documents:
@@ -182,8 +183,10 @@ def _empty(
     )
 
 
-def _read(sources: tuple[str, ...], reading: "Reading", first: int) -> "Batch":
-    """Lines are numbered from `first`."""
+def _read(
+    sources: tuple[str, ...], reading: "Reading", first: int, known: Container[Any]
+) -> "Batch":
+    """Lines are numbered from `first`. `known` are the index's ids."""
     from wordvec.documents.index.texts import Batch
 
     ids: list[Any] = []
@@ -191,11 +194,15 @@ def _read(sources: tuple[str, ...], reading: "Reading", first: int) -> "Batch":
     records: list[Any] = []
     is_typed = options.was_typed("metadata") or options.was_typed("all_metadata")
     for source in sources:
-        names, texts, own, _ = reading.read(source, metadata=reading.fields if is_typed else None)
+        names, texts, own, _ = reading.read(
+            source, None, reading.fields if is_typed else None, known
+        )
         if len(sources) > 1 and names is None:
             names = [f"{source}:{line}" for line in range(1, len(texts) + 1)]
-        elif len(sources) > 1 and names and reading.id_column is None:
-            names = [(Path(source) / str(name)).as_posix() for name in names]
+        elif names and reading.id_column is None:
+            paths: list[Any] = [(Path(source) / str(name)).as_posix() for name in names]
+            if len(sources) > 1 or any(path in known for path in paths):  # it once was one of many
+                names = paths
         ids += range(first, first + len(texts)) if names is None else names
         documents += texts
         records += own or [{}] * len(texts)

@@ -1,6 +1,7 @@
 """Metadata, and filters on it."""
 
 import datetime
+import enum
 import pickle
 from pathlib import Path
 
@@ -135,6 +136,56 @@ def test_no_column_of_metadata_is_lost(tmp_path):
         DocumentIndex(tmp_path, metadata=True)
 
 
+def test_a_later_file_is_read_by_the_types_that_the_index_has(tmp_path):
+    def file(*rows):
+        path = tmp_path / "rows.csv"
+        path.write_text("\n".join(["id,text,zip,rank,open", *rows]), encoding="utf-8")
+        return path
+
+    options = {"column": "text", "id_column": "id", "metadata": True}
+    index = DocumentIndex(file("A1,a,01234,1,true", "17,a,12345,3,false"), **options)
+    assert index.upsert(file("17,a,12345,2,NA", "18,a,54321,high,true")) == ["17", 18]
+    assert index.upsert(file("18,a,54321,NA,true", "B2,a,1.10,high,?")) == [18, "B2"]
+    assert [[*index.metadata(id).values()] for id in index] == [
+        ["01234", 1, True],
+        ["12345", 2, None],
+        ["54321", None, True],
+        ["1.10", "high", "?"],
+    ]
+    index.add({"C3": "a"}, metadata=file("C3,a,12345,5,true"))
+    assert ids(index.search("a", where={"zip": "12345", "rank": range(2, 9)})) == ["17", "C3"]
+
+
+def test_times_compare_however_they_are_spelt():
+    times = ["2024-01-05T10:00:00Z", "2024-01-05 13:00", "2024-01-05T15:00+05:00", "2024-01-06"]
+    times += ["2024-01-06T00:00:00", "2024-13-45T00 is no time"]
+    index = DocumentIndex(["a"] * 3, metadata=[{"at": time} for time in times[:3]])
+    index.add(["a"] * 3, metadata=[{"at": time} for time in times[3:]])
+    index = pickle.loads(pickle.dumps(index))
+    assert [index.metadata(id)["at"] for id in index] == times
+    for condition, expected in [
+        ({"<": datetime.datetime(2024, 1, 5, 12)}, [0, 2]),
+        ({">": "2024-01-05T10:00", "<=": "2024-01-06"}, [1, 3, 4]),
+        (pd.Timestamp("2024-01-05 11:00", tz="Europe/Berlin"), [0, 2]),
+    ]:
+        assert ids(index.search("a", where={"at": condition})) == expected
+
+
+def test_an_enumeration_is_its_value():
+    language = enum.Enum("Language", {"ENGLISH": "en"}, type=str).ENGLISH
+    index = DocumentIndex(["a", "a"], metadata=[{"lang": language}, {"lang": "en"}])
+    for value in language, "en":
+        assert ids(index.search("a", where={"lang": value})) == [0, 1]
+
+
+def test_vectors_are_queries_in_any_container():
+    index, rows = DocumentIndex(embeddings=np.eye(2)), np.eye(2, dtype=np.float32)
+    for one in (0.0, 1.0), list(rows[1]):
+        assert ids(index.search(one, 1)) == [1]
+    for several in rows.tolist(), list(rows):
+        assert [*map(ids, index.search(several, 1))] == [[0], [1]]
+
+
 def test_upsert(tmp_path):
     index = DocumentIndex({"a": "old text", "b": "text"}, metadata={"a": {"owner": "private"}})
     assert index.upsert({"a": "new text", "c": "more"}, metadata={"c": {"n": 1}}) == ["a", "c"]
@@ -155,6 +206,7 @@ def test_refusals_name_the_cause_and_change_nothing(monkeypatch):
         (lambda: index.search("red", where={"year": {"$gt": 1}}), r"operator on 'year'.*\$gt"),
         (lambda: index.search("red", where={"year": {">": None}}), "missing value"),
         (lambda: index.search("red", where={"year": lambda year: True}), "'year' cannot hold"),
+        (lambda: index.search("red", where={"year": {}}), "on 'year' is empty"),
         (lambda: index.search("red", where={"year": [[1]]}), "cannot compare 'year'"),
         (lambda: index.search("red", where={"year": range(0, 10**12, 2)}), "give a range"),
         (lambda: index.search("red", where="year == 2020"), "give a dict"),

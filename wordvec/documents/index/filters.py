@@ -18,6 +18,7 @@ from wordvec.documents.index.metadata import (
     Field,
     Interval,
     SortKey,
+    kinds_of,
     plain,
     sort_key,
 )
@@ -27,6 +28,7 @@ from wordvec.text.tables import cells
 OPERATORS = ("=", "!=", ">=", "<=", ">", "<")
 MAX_VALUES = 1_000_000
 _KIND_NAMES = {BOOLEAN: "booleans", NUMBER: "numbers", STRING: "strings"}
+_LAST = chr(0x10FFFF)  # after a key, it sorts above that key in all its spellings
 
 Where = Mapping[str, Any]
 
@@ -39,9 +41,9 @@ class Typed(str):
             return [word == "true", str(self)]
         with suppress(ValueError):
             return [int(self), str(self)]
-        return (
-            [str(self) or None] if (number := cells.number(self)) is None else [number, str(self)]
-        )
+        if "," not in self and (number := cells.number(self)) is not None:  # 1,000 is not 1.0
+            return [number, str(self)]
+        return [str(self)] if self else [None, ""]
 
 
 class Clause(NamedTuple):
@@ -64,8 +66,7 @@ def clauses_of(
                 f"the metadata has no field {field!r:.100}",
                 f"give one of {known}" if names else "index the documents with metadata=",
             )
-        kinds = {kind for part in parts if field in part for kind in part[field].kinds}
-        clauses += _clauses(field, condition, kinds)
+        clauses += _clauses(field, condition, kinds_of(field, parts))
     return tuple(clauses)
 
 
@@ -88,20 +89,27 @@ def _clauses(field: str, condition: Any, kinds: Collection[int]) -> list[Clause]
         condition = {">=": condition.start, "<": condition.stop}
     elif not isinstance(condition, Mapping):
         condition = {"=": condition}
+    elif not condition:
+        raise BadValue(f"the condition on {field!r} is empty", "give a value, or leave it out")
     clauses, lows, highs = [], list[SortKey](), list[SortKey]()
     for operator, operand in condition.items():
         checks.choice(f"an operator on {field!r}", operator, OPERATORS)
         if operator in ("=", "!="):
             keys = _keys(field, _values(field, operand), kinds)
-            # A key with anything after it sorts just above that key.
-            clauses.append(Clause(field, tuple((key, (*key, 0)) for key in keys), operator == "!="))
+            clauses.append(Clause(field, tuple((k, (*k, _LAST)) for k in keys), operator == "!="))
             continue
         key = _keys(field, [operand], kinds)[0]
         if key[0] == NULL:
             raise BadValue(
                 f"{field!r} cannot be {operator} a missing value", "leave that bound out"
             )
-        bound = (*key, 0) if operator in (">", "<=") else key
+        is_number = isinstance(operand, Typed) and sort_key(operand.readings()[0])[0] == NUMBER
+        if is_number and key[0] == STRING:  # by which 20 is above 100
+            raise BadValue(
+                f"the field {field!r} holds strings, which are not ordered as numbers",
+                "index a column that has only numbers, or write a date in full, as 2024-01-31",
+            )
+        bound = (*key, _LAST) if operator in (">", "<=") else key
         lows.append(bound if ">" in operator else key[:1])
         highs.append(bound if "<" in operator else (key[0] + 1,))
     return [*clauses, Clause(field, ((max(lows), min(highs)),))] if lows else clauses
@@ -120,7 +128,7 @@ def _keys(field: str, values: list[Any], kinds: Collection[int]) -> list[SortKey
     keys = []
     for value in values:
         readings = value.readings() if isinstance(value, Typed) else [plain(field, value)]
-        own = [sort_key(reading) for reading in readings]
+        own = [sort_key(reading)[:2] for reading in readings]
         if own[0][0] == NESTED:
             raise BadType(
                 f"cannot compare {field!r} with {value!r:.60}",

@@ -272,10 +272,10 @@ class DocumentIndex(Storable):
 
     def _read(self, documents: Source, ids: Any, metadata: Any, embeddings: Any) -> texts.Batch:
         if embeddings is None:
-            return self._reading.read(documents, ids, metadata)
+            return self._reading.read(documents, ids, metadata, self)
         rows = unit_rows("embeddings", embeddings)
         is_bare = _is_left_out(documents) and rows.ndim == 2
-        batch = self._reading.read([""] * len(rows) if is_bare else documents, ids, metadata)
+        batch = self._reading.read([""] * len(rows) if is_bare else documents, ids, metadata, self)
         if len(rows) != len(batch.documents) or (len(rows) and rows.ndim == 1):
             raise BadValue(
                 f"embeddings has the shape {rows.shape}, for {len(batch.documents):,} documents",
@@ -490,8 +490,10 @@ def _is_left_out(documents: Source) -> bool:
 
 def _queries(query: Any, embedding: Any) -> tuple[list[texts.Document] | None, Any, bool]:
     """The texts, the vectors, and whether a single query was given."""
-    is_numbers = isinstance(query, list) and bool(query) and isinstance(query[0], float)
-    if embedding is None and (is_numbers or is_matrix(query)):
+    first = query
+    while isinstance(first, list | tuple) and first:
+        first = first[0]
+    if embedding is None and (isinstance(first, float | np.floating) or is_matrix(first)):
         query, embedding = None, query
     queries, is_one = None, isinstance(query, str)
     if query is not None or embedding is None:

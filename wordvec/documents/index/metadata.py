@@ -5,10 +5,13 @@ A range of values is then a range of codes, so a filter is one pass over a narro
 
 import datetime
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from enum import Enum
+from functools import cache, lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
@@ -23,17 +26,27 @@ MAX_FIELDS = 1000
 NULL, BOOLEAN, NUMBER, STRING, NESTED = range(5)  # the kinds of value, in their order
 
 Record = dict[str, Any]  # one document's metadata
-SortKey = tuple[Any, ...]  # (kind, value); the value of a list or a dict is its JSON
+# (kind, value), or (STRING, the time in UTC, its spelling). A list or a dict stands as its JSON.
+SortKey = tuple[Any, ...]
 Interval = tuple[SortKey, SortKey]  # from the first, and short of the second
 
 _KINDS = {type(None): NULL, bool: BOOLEAN, int: NUMBER, float: NUMBER, str: STRING}
 _MOST_RUNS = 8  # of codes to compare with; a look-up table is faster for more
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d")
+
+
+class Untyped(str):
+    """A cell of a file such as CSV, which does not say whether 17 is a number."""
+
+    __slots__ = ()
 
 
 def plain(field: str, value: Any) -> Any:
     """A value as JSON holds it. A gap is None, and a date is its ISO string, which sorts as it."""
     if type(value) in _KINDS:
         return None if value != value else value
+    if isinstance(value, Enum):
+        return plain(field, value.value)
     if isinstance(value, np.datetime64):
         value = value.astype("datetime64[us]")
     if isinstance(value, np.ndarray | np.generic):
@@ -48,13 +61,18 @@ def plain(field: str, value: Any) -> Any:
             f"the field {field!r} cannot hold {value!r:.60}",
             "give strings, numbers, booleans, dates, None, or lists of them",
         )
-    if isinstance(value, datetime.datetime) and value.tzinfo:
-        value = value.astimezone(datetime.UTC).replace(tzinfo=None)
-    return cells.plain(value)
+    return cells.plain(_in_utc(value) if isinstance(value, datetime.datetime) else value)
+
+
+def _in_utc(time: datetime.datetime) -> datetime.datetime:
+    return time.astimezone(datetime.UTC).replace(tzinfo=None) if time.tzinfo else time
 
 
 def sort_key(value: Any) -> SortKey:
     kind = _KINDS.get(type(value), NESTED)
+    if kind == STRING and _ISO_TIME.match(value):
+        with suppress(ValueError, OverflowError):
+            return kind, cells.plain(_in_utc(datetime.datetime.fromisoformat(value))), value
     return kind, json.dumps(value) if kind == NESTED else value
 
 
@@ -74,7 +92,7 @@ class Field:
         code_of = {key: code for code, key in enumerate(distinct, 1)}
         dtype = np.min_scalar_type(len(distinct))
         codes = np.fromiter((code_of[key] if key else 0 for key in keys), dtype, len(keys))
-        values = (value if kind == NESTED else json.dumps(value) for kind, value in distinct)
+        values = (key[-1] if key[0] == NESTED else json.dumps(key[-1]) for key in distinct)
         return cls(pack(map(str.encode, values)), codes if places is None else codes[places])
 
     @classmethod
@@ -99,8 +117,8 @@ class Field:
         return bisect_left(range(self.values.total), key, key=self._key)
 
     def value(self, code: int) -> Any:
-        kind, value = self._key(code - 1)
-        return json.loads(value) if kind == NESTED else value
+        key = self._key(code - 1)
+        return json.loads(key[-1]) if key[0] == NESTED else key[-1]
 
     @cached_property
     def _items(self) -> "tuple[Field, Array] | None":
@@ -149,8 +167,15 @@ class Field:
         return cls(values, codes)
 
 
-def fields_of(records: Sequence[Mapping[str, Any]], known: Sequence[str]) -> dict[str, Field]:
-    """The records by field. `known` are the fields that the index has already."""
+def kinds_of(name: str, parts: Iterable[Mapping[str, Field]]) -> set[int]:
+    """Those that a field has in any of the segments."""
+    return {kind for part in parts if name in part for kind in part[name].kinds}
+
+
+def fields_of(
+    records: Sequence[Mapping[str, Any]], known: Sequence[str], parts: Sequence[Mapping[str, Field]]
+) -> dict[str, Field]:
+    """The records by field. The index has the fields `known`, and its segments the `parts`."""
     names = dict.fromkeys(name for record in records for name in record)
     for name in names:
         if not isinstance(name, str):
@@ -160,7 +185,21 @@ def fields_of(records: Sequence[Mapping[str, Any]], known: Sequence[str]) -> dic
             f"an index holds at most {MAX_FIELDS:,} fields of metadata",
             "keep tags as a list in one field",
         )
-    return {
-        name: Field.of([sort_key(plain(name, r[name])) if name in r else None for r in records])
-        for name in names
-    }
+    fields = {}
+    for name in names:
+        column = [record.get(name) for record in records]
+        if Untyped in map(type, column):
+            column = _typed(column, kinds_of(name, parts))
+        pairs = zip(column, records, strict=True)
+        fields[name] = Field.of([sort_key(plain(name, v)) if name in r else None for v, r in pairs])
+    return fields
+
+
+def _typed(column: list[Any], kinds: set[int]) -> list[Any]:
+    """Untyped cells take the field's type if it has one, so that a filter meets every file's."""
+    if not kinds:
+        read = cells.typed((v if type(v) is Untyped else None for v in column), is_untyped=True)
+        return [new if type(v) is Untyped else v for v, new in zip(column, read, strict=True)]
+    example = "0" if NUMBER in kinds else "true" if BOOLEAN in kinds else "text"
+    beside_example = cache(lambda cell: cells.typed([cell, example], is_untyped=True)[0])
+    return [beside_example(v) if type(v) is Untyped else v for v in column]

@@ -153,7 +153,7 @@ class Snapshot:
             )
         if len(self) + len(ids) - len(taken) > MAX_DOCUMENTS:
             raise BadValue(f"an index holds at most {MAX_DOCUMENTS:,} documents", "use several")
-        fields, ready = fields_of(batch.records, self.fields), {}
+        fields, ready = fields_of(batch.records, self.fields, [s.fields for s in self.segments]), {}
         if batch.embeddings is not None:
             place = embeddings.receiver(self.representations, of_queries=False)
             embeddings.check_size("embeddings", batch.embeddings, self.vector_size(place))

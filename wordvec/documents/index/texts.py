@@ -2,8 +2,9 @@
 
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, compress
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordvec.base.keys import Key, PackedStrings, is_key, key_list, pack, plain_key
+from wordvec.documents.index.metadata import Untyped
 from wordvec.errors import BadType, BadValue
 from wordvec.text.reading import ReadOptions, Source, one_column
 from wordvec.text.sources.items import Items
@@ -42,8 +44,11 @@ class Reading:
     id_column: Column | None = None
     fields: bool | list[Column] = False  # a table's columns of metadata; True for all the others
 
-    def read(self, source: Source, ids: Iterable[Key] | None = None, metadata: Any = None) -> Batch:
-        """`metadata` names columns in place of `fields`, or is the metadata itself."""
+    def read(
+        self, source: Source, ids: Iterable[Key] | None, metadata: Any, known: Container[Key]
+    ) -> Batch:
+        """`metadata` names columns in place of `fields`, or is the metadata itself. `known` are
+        the index's ids."""
         options, id_column = self.options, self.id_column
         fields = self.fields if metadata is None else columns_named(metadata)
         given = (one for one in (options.column, id_column) if one is not None and one is not False)
@@ -70,7 +75,8 @@ class Reading:
             rows = list(options.rows(source, beside))
         if beside is not None:  # a spreadsheet's empty rows
             filled = [name is not None or len(document) for document, name in rows]
-            rows, records = list(compress(rows, filled)), list(compress(records, filled))
+            rows = [(text, _as_known(name, known)) for text, name in compress(rows, filled)]
+            records = list(compress(records, filled))
         documents = [_plain(document) for document, _ in rows]
         names = [name for _, name in rows] if ids is None else key_list("ids", ids)
         is_unnamed = ids is None and id_column is None and None in names
@@ -78,6 +84,14 @@ class Reading:
         if metadata is not None and metadata is not False and not fields:
             records = _records(metadata, keys, len(documents), options)
         return Batch(keys, documents, records)
+
+
+def _as_known(id: Any, known: Container[Key]) -> Any:
+    """A table's 17 is a number or a string as its other ids are, but is the same document."""
+    if not (known and re.fullmatch("0|-?[1-9][0-9]{0,18}", str(id))) or id in known:
+        return id
+    other = int(id) if isinstance(id, str) else str(id)
+    return other if other in known else id
 
 
 def columns_named(metadata: Any) -> bool | list[Column]:
@@ -127,9 +141,17 @@ class _WithFields(Selection):
         if ids:
             keys = next(iter(self.columns(items._decode, True).values()))  # noqa: SLF001
             rows = [(document, key) for (document, _), key in zip(rows, keys, strict=True)]
-        columns = list(self.columns(items._decode, False).items())[len(ids) :]  # noqa: SLF001
-        records = _by_row(dict(columns)) or [{}] * len(rows)
+        untyped, self._untyped = self._untyped, set()
+        columns = [
+            (key, _marked(column) if at in untyped else column)
+            for at, (key, column) in enumerate(self.columns(items._decode, False).items())  # noqa: SLF001
+        ]
+        records = _by_row(dict(columns[len(ids) :])) or [{}] * len(rows)
         return rows, _one_each(records, len(rows))
+
+
+def _marked(column: list[Any]) -> list[Any]:
+    return [Untyped(cell) if type(cell) is str else cell for cell in column]
 
 
 def _by_row(columns: Mapping[Any, Sequence[Any]]) -> list[dict[str, Any]]:
@@ -150,7 +172,12 @@ def _records(
         return [given.get(key, {}) for key in ids or range(documents)]
     if isinstance(given, Mapping | os.PathLike) or is_frame(given):
         with open_table(given, options.encoding, options.errors) as table:
-            return _one_each(_by_row(table.columns()), documents)
+            untyped, table.untyped = table.untyped, ()
+            columns = {
+                key: _marked(column) if at in untyped else column
+                for at, (key, column) in enumerate(table.columns().items())
+            }
+            return _one_each(_by_row(columns), documents)
     listed: Iterable[Any] = given if isinstance(given, Iterable) else [given]
     records: list[Any] = [{} if one is None else one for one in listed]
     if not all(isinstance(one, Mapping) for one in records):
