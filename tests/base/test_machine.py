@@ -18,7 +18,7 @@ def limit(tmp_path, monkeypatch):
     def write(files):
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-            (tmp_path / name).write_text(f"{content}\n")
+            (tmp_path / name).write_text(f"{content}\n", newline="\n")
 
     return write
 

@@ -21,11 +21,12 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
     read = ["/dev/stdin" if str(path) == "-" else given_path(path) for path in inputs if path]
     taken = {_identity(path): "an input" for path in read}
     for path in [given_path(path) for path in outputs if path]:
-        check_writable(path)
-        if Path(path).exists() and not Path(path).is_file():
-            continue  # a device or a pipe can take several outputs
-        if role := taken.get(_identity(path)):
+        is_device = os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113
+        if not is_device and (role := taken.get(_identity(path))):
             raise BadValue(f"{path} is also {role}, which would be overwritten; give another name")
+        check_writable(path)
+        if is_device:
+            continue  # a device or a pipe can take several outputs
         taken[_identity(path)] = "another output"
         if folder := next((folder for folder in read if _is_text_in(folder, path)), None):
             raise BadValue(
