@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from wordvec.base import checks, cosine, machine
 from wordvec.base.arrays import Indices
 from wordvec.base.cosine import Floats
+from wordvec.base.docstrings import parameters_from
 from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadType, BadValue
@@ -458,6 +459,7 @@ def _storage_of(wv: Keyed) -> Storage:
     return wv.storage
 
 
+@parameters_from(VectorIndex)
 def build_index(
     wv: Keyed,
     /,
@@ -468,24 +470,7 @@ def build_index(
     workers: int | None = None,
     progress: bool = False,
 ) -> VectorIndex:
-    """Build an approximate index, to give to queries as `indexer`.
-
-    Parameters
-    ----------
-    connectivity : int, default 16
-        There are connectivity / 4 * sqrt(rows) cells. With more, a query scans fewer rows for the
-        same recall, and the build takes longer.
-    expansion_add : int, default 96
-        How many rows are drawn for each cell, to place the cells.
-    expansion_search : int, default 256
-        How widely a query searches. At 256 it scans as many cells as the build found to hold 97%
-        of a key's ten nearest. This attribute may be changed at any time.
-    workers : int, optional
-        Threads, beside those of NumPy's matrix products; by default, all usable cores. Any number
-        gives the same index.
-    progress : bool, default False
-        Show a progress bar.
-    """
+    """Build an approximate index, to give to queries as `indexer`."""
     return VectorIndex(
         wv, connectivity=connectivity, expansion_add=expansion_add,
         expansion_search=expansion_search, workers=workers, progress=progress,
