@@ -19,7 +19,7 @@ from wordvec.contextual.text import Sentence, checked, listed, split_sentences
 from wordvec.contextual.words import SUBWORD_POOLINGS, word_vectors
 from wordvec.errors import BadValue, warn
 from wordvec.io.paths import StrPath, given_path
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.vectors.keyed import KeyedVectors
 
 PROBE = "Is this the model that made the index?"

@@ -10,7 +10,7 @@ from wordvec.io.atomic import atomic_write
 from wordvec.io.paths import StrPath
 from wordvec.text.reading import ReadOptions, Source
 from wordvec.text.sources.items import Items
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 
 
 def read_lines(

@@ -23,7 +23,7 @@ from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import PICKLED, Entries, Info, State, Storable
 from wordvec.io.streams import plain_name
 from wordvec.text.sources import Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 
 
 @parameters_from(Encoder)

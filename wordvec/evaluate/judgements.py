@@ -10,8 +10,9 @@ from wordvec.errors import BadValue
 from wordvec.text import files
 from wordvec.text.files import TextFile
 from wordvec.text.tables import cells
-from wordvec.text.tables.reading import Table, file_table, is_frame, open_table
-from wordvec.text.tables.table import listed
+from wordvec.text.tables.frames import is_frame
+from wordvec.text.tables.reading import file_table, open_table
+from wordvec.text.tables.table import Table, listed
 
 Judgements = dict[str, dict[str, int]]  # query -> document -> grade
 

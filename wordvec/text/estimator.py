@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wordvec.base.estimators import Estimator
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import Tokens
 
 

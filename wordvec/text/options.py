@@ -11,7 +11,7 @@ from wordvec.io.storable import PICKLED, Entries, State, restored, state_of
 from wordvec.text.corpus.corpus import Corpus, as_corpus
 from wordvec.text.phrases import FrozenPhrases, Phrases
 from wordvec.text.reading import ReadOptions, Source, one_column
-from wordvec.text.tables.reading import Column
+from wordvec.text.tables.table import Column
 from wordvec.text.tokens import tokenizer
 from wordvec.text.unspaced import check_segmented
 

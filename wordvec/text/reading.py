@@ -11,8 +11,7 @@ from wordvec.io.text import check_encoding, check_errors
 from wordvec.text.corpus.corpus import Corpus, is_ready_made, read_lines
 from wordvec.text.sources import Source as Source
 from wordvec.text.sources.items import Document, Items
-from wordvec.text.tables.reading import Column, Columns, columns_in
-from wordvec.text.tables.table import checked_column
+from wordvec.text.tables.table import Column, Columns, checked_column, columns_in
 from wordvec.text.tokens import NAMES, Tokens, restored_name, stored_name
 
 

@@ -19,7 +19,7 @@ from wordvec.text.options import TextOptions
 from wordvec.text.phrases import FrozenPhrases
 from wordvec.text.reading import Source
 from wordvec.text.stems import checked_stemmer, stemmed, stems
-from wordvec.text.tables.reading import is_matrix
+from wordvec.text.tables.frames import is_matrix
 from wordvec.text.tokens import Tokens, tokenizer
 
 STOP_WORD = -1

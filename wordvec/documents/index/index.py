@@ -25,7 +25,7 @@ from wordvec.io.storable import PICKLED, Entries, State, Storable, restored
 from wordvec.text.options import GivenPhrases
 from wordvec.text.reading import ReadOptions, Source
 from wordvec.text.tables.frames import is_matrix
-from wordvec.text.tables.reading import Column, Columns
+from wordvec.text.tables.table import Column, Columns
 from wordvec.text.tokens import Tokens
 from wordvec.vectors.keyed import KeyedVectors
 

@@ -18,9 +18,9 @@ from wordvec.errors import BadType, BadValue
 from wordvec.text.reading import ReadOptions, Source, one_column
 from wordvec.text.sources.items import Items
 from wordvec.text.tables.frames import is_by_id, is_frame
-from wordvec.text.tables.reading import Column, columns_in, open_table
+from wordvec.text.tables.reading import open_table
 from wordvec.text.tables.selection import Selection
-from wordvec.text.tables.table import Rows, Table, projection
+from wordvec.text.tables.table import Column, Rows, Table, columns_in, projection
 
 Document = str | list[Key]
 

@@ -31,7 +31,7 @@ from wordvec.models.classifier.trainer import Trainer
 from wordvec.text.estimator import TextEstimator
 from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.terms import Rule
 from wordvec.text.tokens import restored_name, stored_name
 from wordvec.training.driver import Outcome

@@ -14,7 +14,8 @@ from wordvec.models.classifier.classes import Classes, Form, Label, checked_labe
 from wordvec.models.classifier.label_lists import listed_labels
 from wordvec.text.tables.cells import Cell, is_missing
 from wordvec.text.tables.frames import is_frame, values_of
-from wordvec.text.tables.reading import Column, open_table
+from wordvec.text.tables.reading import open_table
+from wordvec.text.tables.table import Column
 
 Targets = Any  # scikit-learn's y: a list, an array, a sparse matrix or a data frame
 

@@ -25,7 +25,8 @@ from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
 from wordvec.text.sources.items import Document, Items
 from wordvec.text.stems import stemmed
-from wordvec.text.tables.reading import Columns, columns_in, is_matrix
+from wordvec.text.tables.frames import is_matrix
+from wordvec.text.tables.table import Columns, columns_in
 from wordvec.text.unspaced import check_segmented, is_unsegmented
 from wordvec.vectors.subwords.hashing import spell
 

@@ -25,7 +25,7 @@ from wordvec.models.word2vec.model import Word2Vec
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.options import GivenPhrases, TextOptions
 from wordvec.text.reading import Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.checkpoint import digest

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import Any
 
 from wordvec.errors import BadValue
-from wordvec.text.tables.reading import columns_in
+from wordvec.text.tables.table import columns_in
 from wordvec.training.settings import MAX_EPOCHS, choice, setting, whole
 from wordvec.training.sgd.settings import SgdSettings
 from wordvec.training.sgd.tables import MAX_SIZE, KernelSettings

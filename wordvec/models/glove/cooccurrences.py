@@ -24,7 +24,7 @@ from wordvec.models.glove.settings import GloveSettings
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.options import GivenPhrases, TextOptions
 from wordvec.text.sources import Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.checkpoint import digest
 from wordvec.training.settings import values_for

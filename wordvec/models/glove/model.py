@@ -27,7 +27,7 @@ from wordvec.models.glove.weights import COMBINATIONS, GloveWeights, Parameters,
 from wordvec.models.word2vec.model import Word2Vec
 from wordvec.text.options import GivenPhrases
 from wordvec.text.reading import Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.cluster.ranks import Communicator

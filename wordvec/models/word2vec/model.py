@@ -14,7 +14,7 @@ from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.options import GivenPhrases
 from wordvec.text.reading import Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import Tokens
 from wordvec.training.callbacks import CallbackAny2Vec
 from wordvec.training.cluster.ranks import Communicator

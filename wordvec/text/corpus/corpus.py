@@ -25,7 +25,7 @@ from wordvec.text.sources import Source
 from wordvec.text.sources.items import Items
 from wordvec.text.sources.sentences import LineSentence
 from wordvec.text.tables import frames
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import COMPOSING, LOWERING, Tokens
 
 

@@ -13,8 +13,8 @@ from wordvec.errors import BadValue
 from wordvec.text.events.times import Times, duration, moment, read_times
 from wordvec.text.reading import one_column
 from wordvec.text.tables import cells
-from wordvec.text.tables.reading import Column, Columns, Table, columns_in, open_table
-from wordvec.text.tables.table import folded, listed
+from wordvec.text.tables.reading import open_table
+from wordvec.text.tables.table import Column, Columns, Table, columns_in, folded, listed
 
 _USUAL_NAMES = {
     "user": r"(user|session|customer|visitor|client|member|account|reviewer)(id|name)?|uid",

@@ -18,7 +18,8 @@ from wordvec.text.files import TextFile
 from wordvec.text.graphs.graph import Graph, GraphBuilder, graph_of
 from wordvec.text.tables import delimited
 from wordvec.text.tables.cells import Cell, number
-from wordvec.text.tables.reading import file_table, is_frame, open_table, sheet_rows
+from wordvec.text.tables.frames import is_frame
+from wordvec.text.tables.reading import file_table, open_table, sheet_rows
 from wordvec.text.tables.table import (
     HEAD_ROWS,
     Column,

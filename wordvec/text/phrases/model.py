@@ -25,7 +25,7 @@ from wordvec.text.phrases.detector import KIND, PARAMETERS, Detector, check_thre
 from wordvec.text.phrases.pairs import GIVEN, Pairs, PhraseCounts, PhraseSettings, Scorer
 from wordvec.text.phrases.scorers import check_scoring
 from wordvec.text.reading import ReadOptions, Source
-from wordvec.text.tables.reading import Columns
+from wordvec.text.tables.table import Columns
 from wordvec.text.tokens import Tokens, rules_for
 from wordvec.text.unspaced import check_segmented
 

@@ -17,36 +17,9 @@ from wordvec.io.paths import StrPath
 from wordvec.text import files
 from wordvec.text.files import TextFile
 from wordvec.text.tables import delimited, frames, spreadsheets
-from wordvec.text.tables.cells import is_missing, number
-from wordvec.text.tables.frames import is_frame, is_matrix
 from wordvec.text.tables.header import is_usual_name
 from wordvec.text.tables.json_values import json_table
-from wordvec.text.tables.table import (
-    HEAD_ROWS,
-    Column,
-    Columns,
-    Frame,
-    Rows,
-    Table,
-    checked_column,
-    columns_in,
-)
-
-__all__ = [
-    "Column",
-    "Columns",
-    "Table",
-    "checked_column",
-    "columns_in",
-    "file_table",
-    "is_frame",
-    "is_matrix",
-    "is_missing",
-    "is_table",
-    "number",
-    "open_table",
-    "sheet_rows",
-]
+from wordvec.text.tables.table import HEAD_ROWS, Column, Frame, Rows, Table
 
 _TABLE_KINDS = ("parquet", "office", "zip")  # the last two may be spreadsheets
 _JSON_LINES = (".jsonl", ".ndjson")

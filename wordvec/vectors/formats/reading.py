@@ -23,7 +23,8 @@ from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import Source, open_source, temporary_copy
 from wordvec.io.text import check_encoding, decoded, not_text, without_mark
 from wordvec.text.files import TextFile, files_of, is_regular
-from wordvec.text.tables.reading import file_table, is_frame, open_table, sheet_rows
+from wordvec.text.tables.frames import is_frame
+from wordvec.text.tables.reading import file_table, open_table, sheet_rows
 from wordvec.text.tables.table import Column, Frame, Table
 from wordvec.vectors.formats import layout, pieces, projector, tables
 from wordvec.vectors.formats.collector import RowCollector
