@@ -8,7 +8,7 @@ import click
 
 from wordvec.cli import options, querying
 from wordvec.cli.settings import setting_options
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
 from wordvec.models.classifier.settings import ClassifierSettings
 
@@ -116,7 +116,7 @@ def train(
 
     check_outputs([output], [*sources, held_out, given["pretrained"], given["phrases"]])
     if not is_fasttext_name(output):
-        check_native_ending(output, "end it in .bin or .ftz for fastText's format")
+        check_native_extension(output, "end it in .bin or .ftz for fastText's format")
     else:
         given["tokens"] = given["tokens"] or "whitespace"
         lost = {name: given[name] for name in ("phrases", "stemmer", "thresholds")}

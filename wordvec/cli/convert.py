@@ -55,7 +55,7 @@ def command(
       wordvec convert news.wordvec news-small.wordvec --bits 8
       wordvec convert model.wordvec projector.tsv --limit 10000
     """
-    from wordvec.io.streams import plain_name
+    from wordvec.io.streams import extension_of
     from wordvec.vectors.formats import writing
     from wordvec.vectors.keyed import KeyedVectors
 
@@ -63,7 +63,7 @@ def command(
         raise BadValue("TARGET must be a file; for standard output, give /dev/stdout and --format")
     if kind is None:
         kind = writing.format_for(target)
-        if kind == "native" and plain_name(target).suffix.lower() != ".wordvec":
+        if kind == "native" and extension_of(target) != ".wordvec":
             raise BadValue(
                 f"the extension of {target} names no format; "
                 "use .wordvec, .bin, .txt, .vec, .csv, .parquet, .npz or .tsv, or give --format"

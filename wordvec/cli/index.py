@@ -9,7 +9,7 @@ import click
 
 from wordvec.cli import options, querying, search
 from wordvec.errors import BadValue
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def command(
         raise click.UsageError("give --metadata or --all-metadata, not both")
     read = [settings["vectors"], settings["stop_words"], settings["phrases"], embeddings]
     check_outputs([output], [*sources, *read])
-    check_native_ending(output)
+    check_native_extension(output)
     if add or remove:
         for option in click.get_current_context().command.params:
             name = str(option.name)

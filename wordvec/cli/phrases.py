@@ -8,7 +8,7 @@ import click
 
 from wordvec.cli import options, querying
 from wordvec.errors import BadValue
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
 from wordvec.io.streams import open_output, plain_name
 from wordvec.text.corpus.corpus import Corpus
@@ -78,7 +78,7 @@ def command(
         raise BadValue("the list and the text cannot both go to stdout; give -o a file")
     check_outputs([None if output == "-" else output, save], [*corpus, load])
     if save:
-        check_native_ending(save)
+        check_native_extension(save)
     phrases = _loaded(load, settings) if load else _untrained(settings)
     text = phrases.read(corpus)
     text.encoded.check_not_empty()

@@ -10,9 +10,9 @@ import click
 from wordvec.cli import options
 from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
-from wordvec.io.streams import open_output, plain_name
+from wordvec.io.streams import extension_of, open_output
 from wordvec.text.events.sessions import Sessions, read_sessions
-from wordvec.text.files import TABLE_ENDINGS
+from wordvec.text.files import TABLE_EXTENSIONS
 
 _COLUMN = "column: a name, or a position from 0.  [default: the one with a usual name]"
 
@@ -75,11 +75,11 @@ def command(
 
 
 def _lines(sessions: Sessions, path: str) -> list[bytes]:
-    extension = plain_name(path).suffix.lower()
+    extension = extension_of(path)
     if extension in (".jsonl", ".ndjson"):
         pairs = zip(sessions.users, sessions, strict=True)
         return [f"{json.dumps({'user': user, 'items': items})}\n".encode() for user, items in pairs]
-    if extension in (*TABLE_ENDINGS, ".wordvec"):
+    if extension in (*TABLE_EXTENSIONS, ".wordvec"):
         raise BadValue(f"sessions cannot be written as {extension}", "name the file .txt or .jsonl")
     lines = [list(map(str, items)) for items in sessions]
     if spaced := next((item for items in lines for item in items if len(item.split()) != 1), None):

@@ -13,9 +13,9 @@ from wordvec.cli.help import SectionedCommand
 from wordvec.cli.settings import setting_options
 from wordvec.cli.train_help import SECTIONS
 from wordvec.errors import BadValue, Terminated, WordvecError, warn
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
-from wordvec.io.streams import plain_name
+from wordvec.io.streams import extension_of
 from wordvec.models import GloVe, Word2Vec
 from wordvec.models.doc2vec import Doc2Vec
 from wordvec.models.doc2vec.settings import Doc2VecSettings
@@ -134,7 +134,7 @@ def _train(
         others = [settings[name] for name in ("held_out", "pretrained", "checkpoint", "phrases")]
         check_outputs([output, labels, plot_loss], [*corpus, frozen_list, *others])
     if is_native:
-        check_native_ending(output, "end it in .bin, .txt, .csv or .npz for the vectors alone")
+        check_native_extension(output, "end it in .bin, .txt, .csv or .npz for the vectors alone")
     if plot_loss and writes:
         check_plot(plot_loss)
     if comm is not None and comm.size > 1:
@@ -155,7 +155,7 @@ def _train(
     model.train(text, freeze=freeze)
     if not writes:
         return
-    if subwords and plain_name(output).suffix.lower() == ".bin":
+    if subwords and extension_of(output) == ".bin":
         save_facebook_model(model, output)
     else:
         (model if is_native else _vectors_of(model)).save(output)

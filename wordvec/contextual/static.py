@@ -18,7 +18,7 @@ from wordvec.contextual.sentences import Advance, BlockEncoder, Rows
 from wordvec.contextual.text import Tokenizer, bags, checked
 from wordvec.contextual.wordpiece import WordPieceMeans
 from wordvec.errors import BadType, BadValue, file_errors
-from wordvec.io.endings import PICKLE_ENDINGS
+from wordvec.io.extensions import PICKLE_EXTENSIONS
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import PICKLED, Entries, Info, State, Storable
 from wordvec.io.streams import plain_name
@@ -184,7 +184,7 @@ class StaticEncoder(TextEncoder, Storable):
 def _names_a_file(path: StrPath) -> bool:
     """Whether its extension is a native file's, compressed or pickled."""
     name = Path(given_path(path))
-    is_native = name != plain_name(name) or name.suffix.lower() in (".wordvec", *PICKLE_ENDINGS)
+    is_native = name != plain_name(name) or name.suffix.lower() in (".wordvec", *PICKLE_EXTENSIONS)
     return is_native and not name.is_dir()
 
 

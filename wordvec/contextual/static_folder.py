@@ -21,7 +21,7 @@ from wordvec.contextual.repository import SENTENCE_CONFIG, Repository
 from wordvec.contextual.settings import prompts_in
 from wordvec.errors import BadValue, WordvecError
 from wordvec.io.atomic import atomic_path, check_writable
-from wordvec.io.endings import check_ending
+from wordvec.io.extensions import check_extension
 
 KIND = "static-encoder"
 WEIGHTS = "model.safetensors"
@@ -92,7 +92,7 @@ def _token_vectors(arrays: dict[str, Any]) -> Floats:
 def check_target(target: Path) -> None:
     """Raise now what `write` would: it takes a new or empty folder, or one that it wrote."""
     if not target.is_dir():
-        check_ending(target, "a folder", ["without an extension"])
+        check_extension(target, "a folder", ["without an extension"])
     if not is_own(target):
         folder.check_new(target)
     check_writable(target / WEIGHTS if target.is_dir() else target)

@@ -32,10 +32,10 @@ from wordvec.base.system import map_file, temporary_file
 from wordvec.errors import BadValue, WordvecError, file_errors
 from wordvec.io import signatures
 from wordvec.io.atomic import atomic_path, check_writable, scratch_folder
-from wordvec.io.endings import PICKLE_ENDINGS
+from wordvec.io.extensions import PICKLE_EXTENSIONS
 from wordvec.io.kinds import MAPPED, VERSIONS
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import kind_of_content, open_output, plain_name, unpacked_path
+from wordvec.io.streams import extension_of, kind_of_content, open_output, plain_name, unpacked_path
 
 Info = dict[str, Any]  # JSON values
 
@@ -67,14 +67,14 @@ def save(
     *,
     class_name: str = "",
 ) -> None:
-    """Write atomically, and compressed if the ending says so. Equal content gives equal bytes.
+    """Write atomically, and compressed if the extension says so. Equal content gives equal bytes.
 
-    `class_name` is the public class that unpickling gives, if the ending promises a pickle.
+    `class_name` is the public class that unpickling gives, if the extension promises a pickle.
     """
     path = given_path(path)
     mapped.verify(*arrays.values())  # or else damage would get sound checksums
     label = {"kind": kind, "version": version or VERSIONS[kind], "info": info, _CHECKSUMS: "crc32"}
-    is_pickle = bool(class_name) and plain_name(path).suffix.lower() in PICKLE_ENDINGS
+    is_pickle = bool(class_name) and extension_of(path) in PICKLE_EXTENSIONS
     if plain_name(path) == Path(path) and not is_pickle:
         with atomic_path(path) as scratch:
             return _write(scratch, label, arrays)

@@ -28,8 +28,8 @@ def check_path(path: StrPath | None) -> None:
     """Raise now what drawing and saving would raise later."""
     require("matplotlib", "plot")
     if path is not None:
-        ending = Path(given_path(path)).suffix.lower()
-        checks.choice(f"the file extension of {path}", ending, ENDINGS)
+        extension = Path(given_path(path)).suffix.lower()
+        checks.choice(f"the file extension of {path}", extension, ENDINGS)
         check_writable(path)
 
 

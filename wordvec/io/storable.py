@@ -15,7 +15,7 @@ from wordvec.base.arrays import Arrays
 from wordvec.errors import BadType
 from wordvec.io import container, old_pickles
 from wordvec.io.container import Info as Info
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.kinds import VERSIONS
 from wordvec.io.paths import StrPath, given_path
 
@@ -45,7 +45,7 @@ class Storable:
     _KIND: ClassVar[str]
     _STORED: ClassVar[tuple[str, ...]] = ()  # what `_restore` sets, and caches; adds to the bases'
     _IS_EDITABLE: ClassVar[bool] = False  # whether `load` maps the arrays copy-on-write
-    _OTHER_FORMATS: ClassVar[str] = ""  # how to write them, for an ending that promises one
+    _OTHER_FORMATS: ClassVar[str] = ""  # how to write them, for an extension that promises one
 
     def _store(self) -> State:
         """All that decides the object's answers. The arrays may be views of its own."""
@@ -71,7 +71,7 @@ class Storable:
             The file, by custom with the extension .wordvec. A further .gz, .bz2, .xz, .zst or .zip
             compresses it.
         """
-        check_native_ending(given_path(path), self._OTHER_FORMATS)
+        check_native_extension(given_path(path), self._OTHER_FORMATS)
         with self._lock_for_storing() or nullcontext():
             write(self, path, *self._store())
 

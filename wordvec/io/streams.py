@@ -19,13 +19,18 @@ from wordvec.io.atomic import atomic_path
 from wordvec.io.compression import checked_zstd, compression_of, read_errors, unpacked
 from wordvec.io.paths import StrPath
 
-COMPRESSED_ENDINGS = (".gz", ".bz2", ".xz", ".zst", ".zip")
+COMPRESSED_EXTENSIONS = (".gz", ".bz2", ".xz", ".zst", ".zip")
 
 
 def plain_name(path: StrPath) -> Path:
     """The name without its compression's file extension."""
     name = Path(path)
-    return name.with_suffix("") if name.suffix.lower() in COMPRESSED_ENDINGS else name
+    return name.with_suffix("") if name.suffix.lower() in COMPRESSED_EXTENSIONS else name
+
+
+def extension_of(path: StrPath) -> str:
+    """The file extension in lower case, apart from a compression's."""
+    return plain_name(path).suffix.lower()
 
 
 class Source:
@@ -101,14 +106,14 @@ def temporary_copy(source: Source, head: bytes = b"") -> Iterator[Path]:
 @contextmanager
 def open_output(path: StrPath) -> Iterator[IO[bytes]]:
     """Write atomically, compressed as the file extension says."""
-    ending = Path(path).suffix.lower()
+    extension = Path(path).suffix.lower()
     with atomic_path(path) as scratch, ExitStack() as stack:
-        if ending == ".zip":
+        if extension == ".zip":
             archive = stack.enter_context(zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED))
             yield stack.enter_context(archive.open(scratch.stem, "w", force_zip64=True))
-        elif ending == ".zst":
+        elif extension == ".zst":
             yield stack.enter_context(checked_zstd(scratch))
-        elif ending in COMPRESSED_ENDINGS:
-            yield stack.enter_context(xopen(scratch, "wb", threads=0, format=ending[1:]))
+        elif extension in COMPRESSED_EXTENSIONS:
+            yield stack.enter_context(xopen(scratch, "wb", threads=0, format=extension[1:]))
         else:
             yield stack.enter_context(scratch.open("wb"))

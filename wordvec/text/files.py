@@ -18,12 +18,12 @@ from wordvec.errors import BadValue, file_errors
 from wordvec.io import archives, container, guards, signatures
 from wordvec.io.compression import borrowed, compression_of, read_errors, stream_of, unpacked
 from wordvec.io.paths import StrPath, given_path
-from wordvec.io.streams import COMPRESSED_ENDINGS, head_of
+from wordvec.io.streams import extension_of, head_of
 from wordvec.io.text import decoded, not_text, without_mark
 
 BLOCK_BYTES = 1 << 21
 STDIN = "standard input"
-TABLE_ENDINGS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq")
+TABLE_EXTENSIONS = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".pq")
 _UNDERSCORED = re.compile(r"(^|/)_[^/=]*(/|\Z)")
 OPENING_BYTES = 1 << 16
 _CONTINUATIONS = bytes(range(0x80, 0xC0))
@@ -46,19 +46,14 @@ class TextFile:
     rest: Iterator[bytes] | None = None  # and the others
 
     @property
-    def ending(self) -> str:
+    def extension(self) -> str:
         """Its file extension, apart from a compression's."""
-        return _ending(self.entry or self.name)
+        return extension_of(self.entry or self.name)
 
     @property
     def is_lenient(self) -> bool:
         """Whether the user's `errors=` lets bad bytes pass."""
         return self.errors not in (None, "strict", "surrogatepass")
-
-
-def _ending(name: str) -> str:
-    stem, dot, ending = name.lower().rpartition(".")
-    return _ending(stem) if dot + ending in COMPRESSED_ENDINGS else dot + ending
 
 
 def is_file(source: object) -> bool:
@@ -88,7 +83,11 @@ def files_of(source: StrPath | IO[Any], member: str | None = None) -> Iterator[T
 def _data_files(names: list[str]) -> list[str]:
     """In a data set of tables, as Spark and Arrow write them, what starts with _ is no data."""
     others = [name for name in names if not _UNDERSCORED.search(name)]
-    return others if others and all(_ending(name) in TABLE_ENDINGS for name in others) else names
+    return (
+        others
+        if others and all(extension_of(name) in TABLE_EXTENSIONS for name in others)
+        else names
+    )
 
 
 def _walk(folder: Path, prefix: str = "") -> Iterator[str]:

@@ -16,7 +16,7 @@ from wordvec.errors import BadValue, warn
 from wordvec.io import container, storable
 from wordvec.io.atomic import again_if_replaced
 from wordvec.io.container import Info
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import PICKLED, Entries, State, Storable
 from wordvec.text.options import TextOptions
@@ -283,7 +283,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
 
         checkpoint, best = None, BestEpoch(self.weights) if options.n_iter_no_change else None
         if options.checkpoint is not None:
-            check_native_ending(options.checkpoint)
+            check_native_extension(options.checkpoint)
             storable.plain("phrases", self.text_options.state()[0].get("phrases"))  # may raise
             origin = origin_of(self._numbers())
             seconds = options.checkpoint_seconds
@@ -402,7 +402,7 @@ class EmbeddingModel(Configured[S], Storable, ABC, Generic[S, W]):
             The native file to write, by custom with the extension .wordvec. For the vectors
             alone, in any format, call `model.wv.save`.
         """
-        check_native_ending(given_path(path), self._OTHER_FORMATS)
+        check_native_extension(given_path(path), self._OTHER_FORMATS)
         options, is_waiting = self._options, not (self.history or self.weights.training.locked())
         if options.pretrained is not None and not len(self.wv):
             raise BadValue(

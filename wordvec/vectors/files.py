@@ -12,7 +12,7 @@ from wordvec.base import checks, extras, mapped
 from wordvec.base.keys import Key, plain_key
 from wordvec.errors import BadType, BadValue
 from wordvec.io import container, storable
-from wordvec.io.endings import check_native_ending
+from wordvec.io.extensions import check_native_extension
 from wordvec.io.gensim.saved import SavedObject
 from wordvec.io.gensim.vectors import SavedVectors
 from wordvec.io.guards import check_outputs
@@ -148,7 +148,9 @@ def save(
     path = given_path(path)
     kind = checks.choice("format", format or writing.format_for(path), writing.FORMATS)
     if kind == "native":
-        check_native_ending(path, "end it in .bin, .txt, .csv, .parquet or .npz, with no format=")
+        check_native_extension(
+            path, "end it in .bin, .txt, .csv, .parquet or .npz, with no format="
+        )
         mapped.verify(*(entries := entries_of(wv)).values())
         if isinstance(wv.storage, SubwordStorage):
             _check_keeps_ngrams(dtype, "save wv.vectors_for_all(wv.index_to_key)")

@@ -17,7 +17,7 @@ from wordvec.io.atomic import again_if_replaced
 from wordvec.io.container import Info
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import Entries, State, Storable
-from wordvec.io.streams import plain_name
+from wordvec.io.streams import extension_of
 from wordvec.models.classifier import compressing, weights
 from wordvec.models.classifier.classes import Classes, Label
 from wordvec.models.classifier.labels import LabelReader, Targets
@@ -539,4 +539,4 @@ class TextClassifier(TextEstimator, Storable):
 
 
 def is_fasttext_name(path: StrPath) -> bool:
-    return plain_name(path).suffix.lower() in (".bin", ".ftz")
+    return extension_of(path) in (".bin", ".ftz")

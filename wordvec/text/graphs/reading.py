@@ -155,7 +155,7 @@ class _EdgeReader:
                 f"{file.name} is not an edge list, but in another format for graphs",
                 "open it with NetworkX or scipy.io.mmread, and give the result",
             )
-        if kind == "parquet" or file.ending in (".json", ".jsonl", ".ndjson"):
+        if kind == "parquet" or file.extension in (".json", ".jsonl", ".ndjson"):
             with file_table(file, self.wanted, self.encoding) as table:
                 self._add_table(table, table.rows())
         elif kind in ("office", "zip"):

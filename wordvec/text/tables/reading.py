@@ -94,7 +94,7 @@ def is_table(file: TextFile, encoding: str) -> bool:
         return True
     if _LABELLED.match(text := files.opening(file, encoding)):
         return False
-    if file.ending in files.TABLE_ENDINGS:
+    if file.extension in files.TABLE_EXTENSIONS:
         return True
     if _JSON_OPENING.match(text):
         return _is_json(text, len(file.head) > files.OPENING_BYTES)
@@ -166,17 +166,17 @@ def _sheets(file: TextFile, folder: StrPath | None) -> dict[str, spreadsheets.Gr
         if kind == "zip":
             with read_errors(file.name):
                 kind = signatures.kind_of_zip(stream)
-        if kind == "spreadsheet" or (kind == "office" and file.ending not in (".doc", ".ppt")):
+        if kind == "spreadsheet" or (kind == "office" and file.extension not in (".doc", ".ppt")):
             return spreadsheets.sheets_of(stream, file.name, kind)
     raise files.refusal(file, kind)
 
 
 def _text_table(file: TextFile, wanted: Collection[Column], encoding: str) -> Table:
     opening = files.opening(file, encoding)
-    is_json = re.match(_JSON_START, opening) and file.ending not in (".csv", ".tsv")
-    if is_json or file.ending in (".json", *_JSON_LINES):
+    is_json = re.match(_JSON_START, opening) and file.extension not in (".csv", ".tsv")
+    if is_json or file.extension in (".json", *_JSON_LINES):
         pieces = files.decoded_lines(file, encoding, files.BLOCK_BYTES)
-        return json_table(pieces, file.name, wanted, file.ending in _JSON_LINES)
+        return json_table(pieces, file.name, wanted, file.extension in _JSON_LINES)
     lines = files.decoded_lines(file, encoding)
     head = _head(lines)
     if not any(map(str.strip, head)):
@@ -184,7 +184,7 @@ def _text_table(file: TextFile, wanted: Collection[Column], encoding: str) -> Ta
     names = [column for column in wanted if isinstance(column, str)]
     dialect = delimited.dialect_of(head, names)
     is_headless = not (dialect.header.rows or dialect.separator == "\t")
-    if is_headless and (file.ending == ".tsv" or is_usual_name(head[0].strip('"\n'))):
+    if is_headless and (file.extension == ".tsv" or is_usual_name(head[0].strip('"\n'))):
         dialect = delimited.dialect_of(head, names, delimited.ONE_COLUMN)  # of texts with commas
     rows = delimited.rows_of(chain(head, lines), dialect, file.name)
     return dialect.header.table(file.name, rows, names)

@@ -20,17 +20,17 @@ from wordvec.base.parallel import in_order
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
 from wordvec.io.atomic import atomic_path, atomic_write, check_writable
-from wordvec.io.endings import check_ending
+from wordvec.io.extensions import check_extension
 from wordvec.io.paths import StrPath
-from wordvec.io.streams import open_output, plain_name
+from wordvec.io.streams import extension_of, open_output, plain_name
 from wordvec.vectors.formats.precision import converted
 from wordvec.vectors.formats.projector import labels_path as labels_path
 from wordvec.vectors.formats.tables import FORMULA
 
 FORMATS = ("native", "binary", "text", "glove", "projector", "csv", "parquet", "npz")
 
-# A format's first ending asks for it. The others are customary too.
-_ENDINGS = {
+# A format's first extension asks for it. The others are customary too.
+_CUSTOMARY = {
     "binary": [".bin", ".vec", ".emb"],
     "text": [".txt", ".text", ".vec", ".emb"],
     "glove": [".txt", ".text", ".vec", ".emb"],
@@ -39,7 +39,9 @@ _ENDINGS = {
     "parquet": [".parquet", ".pq"],
     "npz": [".npz"],
 }
-_EXTENSIONS = {endings[0]: kind for kind, endings in reversed(_ENDINGS.items())} | {".vec": "text"}
+_EXTENSIONS = {extensions[0]: kind for kind, extensions in reversed(_CUSTOMARY.items())} | {
+    ".vec": "text"
+}
 _BLOCK_CELLS = 1 << 17
 _MAX_PRINTERS = 16  # more would only wait for the disk
 
@@ -58,13 +60,13 @@ _BLANK_LABEL = re.compile(r"[\s\ufeff]*")
 
 def format_for(path: StrPath) -> str:
     """The format that a file extension asks for, compression aside."""
-    return _EXTENSIONS.get(plain_name(path).suffix.lower(), "native")
+    return _EXTENSIONS.get(extension_of(path), "native")
 
 
 def _check_name(path: StrPath, kind: str) -> None:
-    """Refuse an ending that promises another format than `kind`, which is not the native one."""
-    cure = "leave the format to the ending, with save(path)"
-    check_ending(path, f"in the {kind} format", _ENDINGS[kind], cure)
+    """Refuse an extension that promises another format than `kind`, which is not the native one."""
+    cure = "leave the format to the extension, with save(path)"
+    check_extension(path, f"in the {kind} format", _CUSTOMARY[kind], cure)
 
 
 def check_keys(keys: Iterable[Key], path: StrPath) -> None:

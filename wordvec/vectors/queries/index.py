@@ -18,10 +18,10 @@ from wordvec.base.progress import progress_bar
 from wordvec.errors import BadType, BadValue
 from wordvec.io import container
 from wordvec.io.container import Info
-from wordvec.io.endings import PICKLE_ENDINGS
+from wordvec.io.extensions import PICKLE_EXTENSIONS
 from wordvec.io.paths import StrPath
 from wordvec.io.storable import Entries, State, Storable, restored
-from wordvec.io.streams import plain_name
+from wordvec.io.streams import extension_of
 from wordvec.vectors.formats.codes import MAX_SIZE
 from wordvec.vectors.lookup import Keyed, checked_vectors
 from wordvec.vectors.search import neighbours
@@ -351,7 +351,7 @@ class VectorIndex(Storable):
             The file, by custom with the extension .index. A further .gz, .bz2, .xz, .zst or .zip
             compresses it.
         """
-        if plain_name(path).suffix.lower() in PICKLE_ENDINGS:
+        if extension_of(path) in PICKLE_EXTENSIONS:
             raise BadValue(
                 f"the extension of {path} promises a pickle, which would need the vectors",
                 "name it .index, or call pickle.dump, which keeps both",

@@ -30,7 +30,7 @@ from wordvec.base.rows import Matrix, Rows
 from wordvec.base.system import map_file
 from wordvec.errors import BadValue, file_errors
 from wordvec.io.container import damage_errors
-from wordvec.io.endings import check_ending
+from wordvec.io.extensions import check_extension
 from wordvec.io.paths import StrPath, given_path
 from wordvec.io.streams import open_output, open_source, temporary_copy
 from wordvec.vectors.subwords.embeddings import Embeddings
@@ -273,7 +273,7 @@ def _with_plain_end_word(model: ModelFile) -> ModelFile:
 
 def save(path: StrPath, model: ModelFile) -> None:
     """Write atomically, compressed if the file extension says so."""
-    check_ending(given_path(path), "a fastText model", [".bin", ".ftz"])
+    check_extension(given_path(path), "a fastText model", [".bin", ".ftz"])
     with open_output(given_path(path)) as file:
         write(file, model)
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from wordvec.errors import BadValue
 from wordvec.io.paths import StrPath
-from wordvec.io.streams import plain_name
+from wordvec.io.streams import extension_of
 
-PICKLE_ENDINGS = (".pkl", ".pickle", ".joblib")
+PICKLE_EXTENSIONS = (".pkl", ".pickle", ".joblib")
 _FORMATS = {
     "a native file": ".wordvec",
-    "a pickle": " ".join(PICKLE_ENDINGS),
+    "a pickle": " ".join(PICKLE_EXTENSIONS),
     "a file of vectors": ".vec .ftz .floret .magnitude",
     "a table": ".csv .tsv .tab .parquet .pq .feather .arrow .orc .avro",
     "a spreadsheet": ".xlsx .xlsm .xlsb .xls .ods",
@@ -22,17 +22,17 @@ _FORMATS = {
 }
 
 
-def check_native_ending(path: StrPath, cure: str = "") -> None:
+def check_native_extension(path: StrPath, cure: str = "") -> None:
     """Refuse a name that promises another format. `cure` says how to get that format."""
-    check_ending(path, "a native file", [".wordvec", *PICKLE_ENDINGS], cure)
+    check_extension(path, "a native file", [".wordvec", *PICKLE_EXTENSIONS], cure)
 
 
-def check_ending(path: StrPath, written: str, own: Sequence[str], cure: str = "") -> None:
-    """The same for a file that would be `written`, and whose `own` endings are these."""
-    ending = plain_name(path).suffix.lower()
-    for promised, endings in _FORMATS.items():
-        if ending in endings.split() and ending not in own:
+def check_extension(path: StrPath, written: str, own: Sequence[str], cure: str = "") -> None:
+    """The same for a file that would be `written`, and whose `own` extensions are these."""
+    extension = extension_of(path)
+    for promised, extensions in _FORMATS.items():
+        if extension in extensions.split() and extension not in own:
             raise BadValue(
-                f"the extension {ending} promises {promised}, but {path} would be {written}",
+                f"the extension {extension} promises {promised}, but {path} would be {written}",
                 f"name it {own[0]}" + (cure and f", or {cure}"),
             )
