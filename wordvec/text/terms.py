@@ -108,7 +108,7 @@ def _stop_words(given: Any) -> Iterable[Any]:
     return given
 
 
-def _check_is_text(source: Source) -> None:
+def _check_is_text(source: Any) -> None:
     """Answer the slips that scikit-learn's habits lead to."""
     if is_matrix(source):
         raise BadType("the documents are a matrix of numbers; give their text")

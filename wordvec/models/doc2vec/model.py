@@ -363,7 +363,7 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
         is_kept = self.__sklearn_is_fitted__() and not self._is_from_fit
         return sharing(self) if is_kept else super().__sklearn_clone__()
 
-    def _fit(self, source: Source) -> Any:
+    def _fit(self, source: Any) -> Any:
         """Returns the source, to be read again."""
         if self.__sklearn_is_fitted__() and not self._is_from_fit:
             return source

@@ -1,6 +1,7 @@
 """What GloVe trains on, text or a matrix, as co-occurrences by a model's rows."""
 
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from wordvec.models.glove.matrix import CellSource, Matrix, Renumbered, even_spa
 from wordvec.models.glove.scratch import Budget
 from wordvec.models.glove.settings import GloveSettings
 from wordvec.text.corpus.corpus import Corpus, native_path
-from wordvec.text.reading import Source
 from wordvec.training.reading import CorpusReader
 from wordvec.training.vocabulary import rows_in
 from wordvec.vectors.keyed import KeyedVectors
@@ -23,7 +23,7 @@ Data = Corpus | Cooccurrences
 class MatrixReader(CorpusReader):
     """Also reads a matrix of co-occurrences, in any of its forms."""
 
-    def _ready_made(self, source: Source) -> object | None:
+    def _ready_made(self, source: Any) -> object | None:
         if isinstance(source, Cooccurrences):
             return source
         if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(source):

@@ -197,8 +197,8 @@ class Corpus(Storable):
 
 def _only(source: Source) -> Any:
     """The one Path of a list, as a command line gives it; or else the source itself."""
-    single = isinstance(source, list | tuple) and len(source) == 1
-    return source[0] if single and isinstance(source[0], os.PathLike) else source
+    only = source[0] if isinstance(source, list | tuple) and len(source) == 1 else None
+    return only if isinstance(only, os.PathLike) else source
 
 
 def native_path(source: Source) -> StrPath | None:

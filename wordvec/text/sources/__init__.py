@@ -1,5 +1,10 @@
 """What a source of text consists of: files, lines or token lists."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import IO, Any, TypeAlias
 
-Source = Any  # of text: a path, a list of Path, an open file, a table, a Corpus or an iterable
+from wordvec.io.paths import StrPath
+from wordvec.text.tables.table import Frame
+
+# An iterable may be a Corpus, or give lines, lists of tokens, records or Path objects.
+Source: TypeAlias = StrPath | IO[Any] | Iterable[Any] | Frame

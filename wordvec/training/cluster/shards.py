@@ -45,7 +45,7 @@ def read_shard(
     return _renumbered(cluster, join(share) if join else share, options.get("folder"))
 
 
-def _fingerprint(source: Source) -> object:
+def _fingerprint(source: Any) -> object:
     """Cheap, and enough to notice ranks that were each given a text of their own."""
     if isinstance(source, Corpus):
         return source.encoded.digest()
