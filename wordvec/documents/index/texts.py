@@ -54,7 +54,7 @@ class Reading:
         given = (one for one in (options.column, id_column) if one is not None and one is not False)
         wanted = [column for one in given for column in columns_in(one)]
         if isinstance(source, Mapping) and is_by_id(source, wanted):
-            source, ids = list(source.values()), source.keys() if ids is None else ids
+            ids, source = source.keys() if ids is None else ids, list(source.values())
         elif isinstance(source, list | tuple) and source and hasattr(source[0], "tags"):
             if ids is None and all(len(document.tags) == 1 for document in source):
                 ids = [document.tags[0] for document in source]

@@ -287,7 +287,7 @@ class TextClassifier(TextEstimator, Storable):
         trained = trainer.untrained(given)
         if held_out is not None:
             is_pair = isinstance(held_out, tuple) and len(held_out) == 2
-            pair = held_out if is_pair else (held_out, None)
+            pair: Any = held_out if is_pair else (held_out, None)
             watched = self._reader(trained).for_testing(*pair).examples
         trainer.train(trained, examples, watched)
         trained.thresholds = trained.tuned(watched, reader.workers) if tunes and watched else tuned

@@ -154,7 +154,7 @@ def _peek(source: Source) -> tuple[Any, Any]:
         return None, source
     if is_tagged(source) and isinstance(source, tuple):
         raise BadType("the corpus is one TaggedDocument", "give a list of them")
-    items = iter(source)
+    items = iter(source)  # type: ignore[arg-type]
     head = list(islice(items, 1))
     can_restart = isinstance(source, Sized) and items is not source
     return next(iter(head), None), source if can_restart else chain(head, items)
