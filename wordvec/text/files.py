@@ -83,11 +83,8 @@ def files_of(source: StrPath | IO[Any], member: str | None = None) -> Iterator[T
 def _data_files(names: list[str]) -> list[str]:
     """In a data set of tables, as Spark and Arrow write them, what starts with _ is no data."""
     others = [name for name in names if not _UNDERSCORED.search(name)]
-    return (
-        others
-        if others and all(extension_of(name) in TABLE_EXTENSIONS for name in others)
-        else names
-    )
+    are_tables = all(extension_of(name) in TABLE_EXTENSIONS for name in others)
+    return others if others and are_tables else names
 
 
 def _walk(folder: Path, prefix: str = "") -> Iterator[str]:

@@ -39,9 +39,7 @@ _CUSTOMARY = {
     "parquet": [".parquet", ".pq"],
     "npz": [".npz"],
 }
-_EXTENSIONS = {extensions[0]: kind for kind, extensions in reversed(_CUSTOMARY.items())} | {
-    ".vec": "text"
-}
+_EXTENSIONS = {usual[0]: kind for kind, usual in reversed(_CUSTOMARY.items())} | {".vec": "text"}
 _BLOCK_CELLS = 1 << 17
 _MAX_PRINTERS = 16  # more would only wait for the disk
 
