@@ -171,6 +171,14 @@ def test_times_compare_however_they_are_spelt():
         assert ids(index.search("a", where={"at": condition})) == expected
 
 
+@pytest.mark.parametrize("day", ["05/01/2024", "1/5/24 9:30", "5.1.2024", "2024/1/5", "5 Jan 2024"])
+def test_dates_in_other_forms_are_not_ordered_as_text(day):
+    index = DocumentIndex(["a", "a"], metadata=[{"day": "2024-01-05"}, {"day": day}])
+    assert ids(index.search("a", where={"day": day})) == [1]
+    with pytest.raises(WordvecError, match=f"holds '{day}'"):
+        index.search("a", where={"day": {">=": datetime.date(2024, 1, 1)}})
+
+
 def test_an_enumeration_is_its_value():
     language = enum.Enum("Language", {"ENGLISH": "en"}, type=str).ENGLISH
     index = DocumentIndex(["a", "a"], metadata=[{"lang": language}, {"lang": "en"}])

@@ -66,7 +66,7 @@ def clauses_of(
                 f"the metadata has no field {field!r:.100}",
                 f"give one of {known}" if names else "index the documents with metadata=",
             )
-        clauses += _clauses(field, condition, kinds_of(field, parts))
+        clauses += _clauses(field, condition, parts)
     return tuple(clauses)
 
 
@@ -84,7 +84,8 @@ def kept(clauses: Iterable[Clause], fields: Mapping[str, Field], documents: int)
     return masks[0]
 
 
-def _clauses(field: str, condition: Any, kinds: Collection[int]) -> list[Clause]:
+def _clauses(field: str, condition: Any, parts: Sequence[Mapping[str, Field]]) -> list[Clause]:
+    kinds = kinds_of(field, parts)
     if isinstance(condition, range) and condition.step == 1:
         condition = {">=": condition.start, "<": condition.stop}
     elif not isinstance(condition, Mapping):
@@ -103,16 +104,27 @@ def _clauses(field: str, condition: Any, kinds: Collection[int]) -> list[Clause]
             raise BadValue(
                 f"{field!r} cannot be {operator} a missing value", "leave that bound out"
             )
-        is_number = isinstance(operand, Typed) and sort_key(operand.readings()[0])[0] == NUMBER
-        if is_number and key[0] == STRING:  # by which 20 is above 100
-            raise BadValue(
-                f"the field {field!r} holds strings, which are not ordered as numbers",
-                "index a column that has only numbers, or write a date in full, as 2024-01-31",
-            )
+        if key[0] == STRING:
+            _check_ordered_as_text(field, operand, parts)
         bound = (*key, _LAST) if operator in (">", "<=") else key
         lows.append(bound if ">" in operator else key[:1])
         highs.append(bound if "<" in operator else (key[0] + 1,))
     return [*clauses, Clause(field, ((max(lows), min(highs)),))] if lows else clauses
+
+
+def _check_ordered_as_text(field: str, bound: Any, parts: Sequence[Mapping[str, Field]]) -> None:
+    """As text, 20 is above 100, and 31/01/2020 above 01/01/2024."""
+    if isinstance(bound, Typed) and sort_key(bound.readings()[0])[0] == NUMBER:
+        raise BadValue(
+            f"the field {field!r} holds strings, which are not ordered as numbers",
+            "index a column that has only numbers, or write a date in full, as 2024-01-31",
+        )
+    for part in parts:
+        if field in part and (value := part[field].other_date):
+            raise BadValue(
+                f"the field {field!r} holds {value!r:.60}, whose order is not known",
+                "index dates written as 2024-01-31, or list the values to keep",
+            )
 
 
 def _values(field: str, operand: Any) -> list[Any]:

@@ -33,6 +33,7 @@ Interval = tuple[SortKey, SortKey]  # from the first, and short of the second
 _KINDS = {type(None): NULL, bool: BOOLEAN, int: NUMBER, float: NUMBER, str: STRING}
 _MOST_RUNS = 8  # of codes to compare with; a look-up table is faster for more
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d")
+_OTHER_DATE = re.compile(rb'"((\d\d?[-/. ]\w{1,9}[-/. ]\d\d|\d{4}[/.]\d\d?[/.]\d)[^"]*)')
 
 
 class Untyped(str):
@@ -135,8 +136,18 @@ class Field:
         own = {n for n in (BOOLEAN, NUMBER, STRING) if self._place((n,)) < self._place((n + 1,))}
         return own | self._items[0].kinds if self._items else own
 
-    def matching(self, intervals: Iterable[Interval]) -> Mask:
+    @cached_property
+    def other_date(self) -> str | None:
+        """A value such as 05/01/2024, which does not sort as its date."""
+        found = _OTHER_DATE.search(self.values.data.data)
+        return found[1].decode() if found else None
+
+    def matching(self, intervals: Sequence[Interval]) -> Mask:
         """The documents whose value, or an item of it, lies in one of the intervals."""
+        if len(intervals) == 1 and intervals[0][0][0] != NULL and not self._items:
+            before, last = map(self._place, intervals[0])
+            if before < last:
+                return self._between(before + 1, last)
         chosen = np.zeros(self.values.total + 1, bool)
         for low, high in intervals:
             chosen[1 + self._place(low) : 1 + self._place(high)] = True
