@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from wordvec import DocumentIndex, WordvecError
-from wordvec.contextual import CrossEncoder, Encoder
+from wordvec.contextual import CrossEncoder, Encoder, exporting
 
 MARCO = "cross-encoder/ms-marco-MiniLM-L6-v2"
 E5 = "intfloat/e5-small-v2"
@@ -74,6 +74,25 @@ def test_each_kind_of_model_is_refused_as_the_other(counter, stored, cli, tmp_pa
     assert "--rerank" in cli("index", "-", "--model", counter, "-o", path, input="a").stderr
     cli("index", "-", "-o", path, input="the\nthe water\n")
     assert cli("search", path, "the", "--rerank", counter).stdout.startswith("2\t")
+
+
+def as_cached_by_0_2(source, stored):
+    shutil.copytree(stored / "onnx-bert-v1", exporting._cache_path(str(source), None, "-quick"))
+
+
+def test_a_cross_encoder_that_was_cached_as_an_encoder_is_refused(counter, stored):
+    as_cached_by_0_2(counter, stored)
+    with pytest.raises(WordvecError, match="is a cross-encoder"):
+        Encoder(counter)
+    assert CrossEncoder(counter).predict([("a", "b")]).shape == (1,)
+
+
+def test_a_model_that_was_cached_without_its_prompts_has_them(counter, stored):
+    (counter / "config.json").write_text('{"model_type": "bert"}', encoding="utf-8")
+    config = counter / "config_sentence_transformers.json"
+    config.write_text('{"prompts": {"query": "q: "}}', encoding="utf-8")
+    as_cached_by_0_2(counter, stored)
+    assert Encoder(counter).prompts == Encoder(counter, int8=True).prompts == {"query": "q: "}
 
 
 @pytest.mark.slow

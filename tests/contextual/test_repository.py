@@ -6,13 +6,13 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
-import huggingface_hub
+import huggingface_hub.constants
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from safetensors.numpy import load_file, save_file
 
-from wordvec.contextual import Encoder, StaticEncoder, export
+from wordvec.contextual import Encoder, StaticEncoder, export, exporting
 from wordvec.contextual.repository import files_in
 from wordvec.errors import BadValue, FileProblem
 
@@ -104,6 +104,21 @@ def test_an_exported_folder_on_the_hub_at_two_revisions(stored, tmp_path, publis
         assert_allclose(encoder.encode(TEXT), Encoder(published[commit]).encode(TEXT))
     export("owner/model", tmp_path / "out", revision="v2")
     assert Encoder(tmp_path / "out").commit == COMMITS["v2"]
+
+
+def test_what_0_2_cached_is_checked_against_the_clients_cache_if_it_is_there(stored, tmp_path):
+    shutil.copytree(stored / "onnx-bert-v1", exporting._cache_path("owner/model", None, "-quick"))
+    assert Encoder("owner/model").prompts == {}
+    cache = tmp_path / "hub" / "models--owner--model"
+    (snapshot := cache / "snapshots" / COMMITS[None]).mkdir(parents=True)
+    (cache / "refs").mkdir()
+    (cache / "refs" / "main").write_text(COMMITS[None])
+    (snapshot / "config.json").write_text(
+        '{"model_type": "bert", "architectures": ["BertForSequenceClassification"], '
+        '"num_labels": 1}'
+    )
+    with pytest.raises(BadValue, match="is a cross-encoder"):
+        Encoder("owner/model")
 
 
 def test_offline_the_clients_cache_is_used(ready, tmp_path):

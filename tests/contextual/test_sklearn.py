@@ -66,17 +66,28 @@ def test_a_pickle_is_refused_if_its_folder_gives_other_vectors(ready):
         pickle.loads(saved)
 
 
-def test_a_prompt_starts_every_window_and_leaves_earlier_pickles_valid(ready):
+def test_a_prompt_starts_every_window_and_leaves_earlier_pickles_valid(ready, stored):
     config = ready / "config_sentence_transformers.json"
     plain, long = Encoder(ready), "we sat on the river bank " * 12
     config.write_text('{"prompts": {"query": "money ", "document": ""}}')
     assert (plain.prompts, Encoder(ready).prompts) == ({}, {"query": "money "})
-    earlier = zlib.crc32((plain._network.folder.path / "wordvec.json").read_bytes())
-    assert Encoder(ready)._network.folder.identity == earlier
+    assert Encoder(ready)._network.folder.identity == plain._network.folder.identity
+    earlier = Encoder(stored / "onnx-bert-v1")._network.folder
+    assert earlier.identity == zlib.crc32((earlier.path / "wordvec.json").read_bytes())
     config.write_text('{"prompts": {"query": "money "}, "default_prompt_name": "query"}')
     assert_allclose(plain.encode(long, prompt="money "), Encoder(ready).encode(long))
     assert_allclose(plain.encode(long), Encoder(ready).encode(long, prompt=""))
     assert_allclose(plain.encode("boat", prompt="the "), plain.encode("the boat"))
+
+
+def test_a_prompt_is_refused_where_the_pooling_would_leave_it_out(ready):
+    expected = Encoder(ready).encode("boat")
+    (ready / "modules.json").write_text('[{"type": "Pooling", "path": "last"}]')
+    (ready / "last").mkdir()
+    (ready / "last" / "config.json").write_text('{"include_prompt": false}')
+    assert_allclose(Encoder(ready).encode("boat"), expected)
+    with pytest.raises(BadValue, match="leaves a prompt out"):
+        Encoder(ready).encode("boat", prompt="the ")
 
 
 def test_every_route_reads_a_long_text_whole(encoder, tmp_path, cli):

@@ -7,6 +7,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from glob import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,14 +17,15 @@ from wordvec.contextual import folder
 from wordvec.contextual.folder import Folder, ModelSettings
 from wordvec.contextual.quantize import quantize
 from wordvec.contextual.ready import UnusableGraph, copy_ready
-from wordvec.contextual.repository import Repository, files_in, model_name
-from wordvec.contextual.settings import encoder_settings
+from wordvec.contextual.repository import SENTENCE_CONFIG, Repository, files_in, model_name
+from wordvec.contextual.settings import encoder_settings, prompts_in
 from wordvec.contextual.source import PublishedModel
 from wordvec.errors import (
     BadValue,
     FileProblem,
     MissingExtra,
     MissingFile,
+    WordvecError,
     file_errors,
 )
 from wordvec.io.downloads import cache_folder
@@ -99,6 +101,8 @@ def load(
             with _unless_overtaken(cached):
                 export(found.path, cached, int8=True)
         found = Folder.open(cached, _CACHE_CURE)
+        if "prompts" not in found.settings:
+            found = _completed(found, name, revision)
     return found
 
 
@@ -113,8 +117,19 @@ def _cached(name: str, revision: str | None, kind: str, whole: bool) -> Folder |
         if (path := _cache_path(name, revision, suffix)).exists():
             found = Folder.open(path, _CACHE_CURE)
             if not found.settings.get("unchecked"):
-                return found
+                is_old = found.settings["kind"] == "encoder" and "prompts" not in found.settings
+                return _completed(found, name, revision) if is_old else found
     return None
+
+
+def _completed(found: Folder, name: str, revision: str | None) -> Folder:
+    """0.2.0 cached no prompts, and a cross-encoder as an encoder. The files at hand tell both."""
+    with suppress(WordvecError):
+        source = PublishedModel(Repository(name, revision, False, offline=True))
+        config = source.json(SENTENCE_CONFIG) if SENTENCE_CONFIG in source.files else {}
+        told = {"kind": source.kind, "prompts": prompts_in(config)[1]}
+        return replace(found, settings=found.settings | told)
+    return found
 
 
 def _cache(name: str, revision: str | None, kind: str, progress: bool, whole: bool) -> Folder:

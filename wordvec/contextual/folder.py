@@ -62,7 +62,8 @@ class Folder:
     @property
     def identity(self) -> int:
         """The manifest's checksum as wordvec 0.2 had it, without prompts. Its pickles hold this."""
-        settings = {name: value for name, value in self.settings.items() if name != "prompts"}
+        later = "prompts", "pools_prompt"
+        settings = {name: value for name, value in self.settings.items() if name not in later}
         with file_errors("read", self.path):
             return zlib.crc32(_manifest(self.path, settings, self.files).encode())
 

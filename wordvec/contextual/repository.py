@@ -51,7 +51,9 @@ class Repository:
     true, as for a folder, since that copy may lack files.
     """
 
-    def __init__(self, name: str, revision: str | None, progress: bool) -> None:
+    def __init__(
+        self, name: str, revision: str | None, progress: bool, *, offline: bool = False
+    ) -> None:
         self.name, self._revision, self._progress = name, revision, progress
         self.path = Path(name)
         self.commit: str | None = None
@@ -59,6 +61,8 @@ class Repository:
         self.is_local = self.path.is_dir()
         if not self.is_local:
             try:
+                if offline:
+                    raise FileProblem(f"the hub's cache has no copy of {name}")
                 with self._hub() as hub:
                     hub.model_info(name, revision=revision, timeout=30)  # a listing has no timeout
                     # A mirror's model_info may name files and commits that it does not hold.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from itertools import pairwise
 
@@ -16,7 +17,7 @@ from wordvec.contextual import folder
 from wordvec.contextual.graph import Floats
 from wordvec.contextual.network import Network
 from wordvec.contextual.text import Tokenizer, checked
-from wordvec.errors import warn
+from wordvec.errors import BadValue, warn
 
 # Texts are tokenised and sorted by length a block at a time, which bounds memory.
 BLOCK_TEXTS = 4096
@@ -66,8 +67,11 @@ class BlockEncoder:
 
         done, cut = 0, list[int]()
         threads = self._side_by_side if total is None or total > BLOCK_TEXTS else 1
-        with progress_bar(self._progress, "encoding", total, "texts") as bar:
-            encode = partial(self._block, pooling=pooling, normalize=normalize, advance=bar.update)
+        with ExitStack() as stack:
+            advance: Advance = int  # a hidden bar takes as long as a static model's short text
+            if self._progress:
+                advance = stack.enter_context(progress_bar(True, "encoding", total, "texts")).update
+            encode = partial(self._block, pooling=pooling, normalize=normalize, advance=advance)
             for vectors, shortened in in_order(encode, in_blocks(texts), threads):
                 cut += [done + place + 1 for place in shortened]
                 done += len(vectors)
@@ -125,6 +129,11 @@ class SentenceEncoder(BlockEncoder):
         )
 
     def ids(self, texts: list[str]) -> Rows:
+        if self.prompt and not self._settings.get("pools_prompt", True):
+            raise BadValue(
+                f"{self._network.name} leaves a prompt out of its pooling, which wordvec does not",
+                "give no prompt; to an index, give query_prefix='' and document_prefix=''",
+            )
         return self.tokenizer.ids([self._network.cased(self.prompt + text) for text in texts])
 
     def _block(

@@ -52,7 +52,10 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
     for module in modules:
         kind, path = module["type"].rpartition(".")[2], module["path"]
         if kind == "Pooling":
-            settings["pooling"] = _pooling(source, _module_config(source, path), settings["prefix"])
+            config = _module_config(source, path)
+            settings["pooling"] = _pooling(source, config, settings["prefix"])
+            if not config.get("include_prompt", True):
+                settings["pools_prompt"] = False
         elif kind == "Dense" and not settings["normalize"]:
             index = len(settings["dense"])
             activation, dense[f"{index}.weight"], dense[f"{index}.bias"] = _dense(source, path)
@@ -63,7 +66,7 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
             raise _unsupported(source, f"the module {kind}")
     if dense:
         (out / folder.DENSE).write_bytes(save(dense))
-    return settings | ({"prompts": prompts} if prompts else {})
+    return settings | {"prompts": prompts}
 
 
 def prompts_in(config: Json) -> tuple[str, dict[str, str]]:
