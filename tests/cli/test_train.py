@@ -134,7 +134,7 @@ def test_freezing(folder, freeze, kept):
         (". -o text.txt", "text.txt is in ., so it would be read as text and then overwritten"),
         ("text.txt -o -", "must be a file"),
         # With the corpus missing too, these show that they are found before it is read.
-        ("absent.txt -o nowhere/out.bin", f"cannot write {Path('nowhere/out.bin')}"),
+        ("absent.txt -o nowhere/out.bin", "cannot write nowhere"),
         ("absent.txt -o out.npy", "promises an array"),
         ("absent.txt -o out.bin --freeze empty.txt", "empty.txt lists no words"),
         ("absent.txt -o out.bin --plot-loss loss.doc", "loss.doc"),
