@@ -171,6 +171,14 @@ class SgdModel(EmbeddingModel[S, W]):
     ) -> None:
         """Give the text's words their starting vectors: random ones, or those of `pretrained`.
 
+        An update rebuilds the Huffman tree of ``hs=1``. If that changes, its nodes stand for other
+        words, so their weights restart from zero. A key that you add to `wv` yourself is attached
+        to the tree as it is, and if you reorder `wv`, each word keeps its output embedding.
+
+        Apart from the tree, an update and its `train` take time by the size of their text, not of
+        the model. Reading `wv.vectors` between calls copies the matrix; `wv[word]` and queries do
+        not.
+
         Parameters
         ----------
         corpus_iterable, corpus_file : text, optional

@@ -203,7 +203,12 @@ class Detector(Estimator, Storable):
         return found
 
     def export_phrases(self) -> dict[str, float]:
-        """Every phrase learned, with its score, the best first."""
+        """Every phrase learned, with its score, the best first.
+
+        Where words already hold the delimiter, as in a second pass, this and `freeze` use the
+        scores by which phrases are really joined. gensim splits such a phrase at each delimiter,
+        and so scores other words.
+        """
         found: dict[str, float] = {}
         with self._lock:
             for pairs in reversed(self._passes):
