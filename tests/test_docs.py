@@ -10,6 +10,7 @@ import pytest
 from bench import page as benchmarks_page
 from bench import results
 from wordvec.cli.demo import standard_library_text
+from wordvec.io.kinds import VERSIONS
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / page for page in ("README.md", "CONTRIBUTING.md", "bench/README.md")]
@@ -50,6 +51,13 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+def test_every_stored_kind_is_listed_with_its_version():
+    text = (ROOT / "docs" / "compatibility.md").read_text("utf-8")
+    rows = re.findall(r"\| `([^|]*)` \| (\d+) \|$", text, re.MULTILINE)
+    listed = {kind: int(version) for kinds, version in rows for kind in kinds.split("`, `")}
+    assert listed == VERSIONS
 
 
 def test_the_benchmarks_page_shows_the_stored_results():
