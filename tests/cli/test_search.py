@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -112,6 +113,12 @@ def test_one_of_several_sources_is_updated_alone():
     Path("notes/a.txt").write_text("A hen")
     run("index notes --add -o i.wordvec")
     assert (found("home"), found("hen")) == ([], ["notes/a.txt"])
+
+
+def test_a_static_model_is_not_given_again():
+    shutil.copytree(Path(__file__).parents[1] / "fixtures" / "static-v1", "static")
+    run("index lines.txt --model static -o i.wordvec")
+    assert "leave out --model" in run("index notes --add --model static -o i.wordvec", 1).stderr
 
 
 def test_added_lines_are_numbered_on():

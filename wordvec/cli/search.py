@@ -106,12 +106,15 @@ def command(
 
 def load(file: str, model: str | None, workers: int | None) -> "DocumentIndex":
     from wordvec.contextual import Encoder
+    from wordvec.contextual.opening import open_encoder
     from wordvec.documents.index.index import DocumentIndex
     from wordvec.io.container import is_native
 
     if Path(file := given_path(file)).exists() and not is_native(file):
         raise BadValue(f"{file} is not an index", "make one with `wordvec index SOURCE -o FILE`")
-    encoder = Encoder(model, workers=workers) if model else None
+    encoder = open_encoder(model, workers=workers) if model else None
+    if not isinstance(encoder, Encoder | None):
+        raise BadValue("an index holds its static model, and takes no other", "leave out --model")
     return DocumentIndex.load(file, encoder=encoder, workers=workers)
 
 

@@ -137,9 +137,9 @@ def test_no_column_of_metadata_is_lost(tmp_path):
 
 
 def test_a_later_file_is_read_by_the_types_that_the_index_has(tmp_path):
-    def file(*rows):
+    def file(*rows, header="id,text,zip,rank,open"):
         path = tmp_path / "rows.csv"
-        path.write_text("\n".join(["id,text,zip,rank,open", *rows]), encoding="utf-8")
+        path.write_text("\n".join([header, *rows]), encoding="utf-8")
         return path
 
     options = {"column": "text", "id_column": "id", "metadata": True}
@@ -152,7 +152,7 @@ def test_a_later_file_is_read_by_the_types_that_the_index_has(tmp_path):
         ["54321", None, True],
         ["1.10", "high", "?"],
     ]
-    index.add({"C3": "a"}, metadata=file("C3,a,12345,5,true"))
+    index.add({"C3": "a"}, metadata=file("12345,5", header="ZIP,Rank"))
     assert ids(index.search("a", where={"zip": "12345", "rank": range(2, 9)})) == ["17", "C3"]
 
 

@@ -21,6 +21,7 @@ from wordvec.base.keys import PackedStrings, pack
 from wordvec.base.locks import cached_property
 from wordvec.errors import BadType, BadValue
 from wordvec.text.tables import cells
+from wordvec.text.tables.table import folded
 
 MAX_FIELDS = 1000
 NULL, BOOLEAN, NUMBER, STRING, NESTED = range(5)  # the kinds of value, in their order
@@ -196,13 +197,15 @@ def fields_of(
             f"an index holds at most {MAX_FIELDS:,} fields of metadata",
             "keep tags as a list in one field",
         )
-    fields = {}
+    fields, lacking = {}, {folded(name): name for name in known if name not in names}
     for name in names:
-        column = [record.get(name) for record in records]
+        own, column = name, [record.get(name) for record in records]
         if Untyped in map(type, column):
-            column = _typed(column, kinds_of(name, parts))
+            if name not in known:  # a file's header is matched in any letter case
+                own = lacking.pop(folded(name), name)
+            column = _typed(column, kinds_of(own, parts))
         pairs = zip(column, records, strict=True)
-        fields[name] = Field.of([sort_key(plain(name, v)) if name in r else None for v, r in pairs])
+        fields[own] = Field.of([sort_key(plain(name, v)) if name in r else None for v, r in pairs])
     return fields
 
 
