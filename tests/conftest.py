@@ -11,6 +11,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from wordvec.base import machine
+from wordvec.errors import MissingExtra
 
 ROOT = Path(__file__).parent.parent
 IN_CI = os.environ.get("CI") == "true"
@@ -37,6 +38,15 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report():
     return _fail_skips_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """The core tests run where few extras are installed."""
+    try:
+        return (yield)
+    except MissingExtra as error:
+        pytest.skip(str(error))
 
 
 def _fail_skips_in_ci(report):

@@ -22,7 +22,7 @@ def text(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     picks = np.random.default_rng(0).integers(8, size=(900, 10)).tolist()
     lines = [" ".join(TOPICS[n % 3][pick] for pick in line) + "\n" for n, line in enumerate(picks)]
-    Path("text").write_text("".join(lines))
+    Path("text").write_text("".join(lines), newline="\n")
     return Path("text").read_bytes()
 
 
