@@ -84,6 +84,7 @@ def test_labels_in_another_encoding():
         ("", "--labels l.html", "no two columns"),
         ("word,label\nyak,a\n", "--labels l.html", "none of the vectors' keys"),
         ("word,a,b\ncat,x,y\n", "--labels l.html", "give --label-column"),
+        ("a,b\n" + "".join(f"w{n},w{n + 5}\n" for n in range(9, 14)), "--labels l.html", "a list"),
         (LINES, "--labels l.html -o l.html", "also an input"),
         ("", "--labels absent.csv", "absent.csv"),
         ("", "-o m.png", "'.html'"),

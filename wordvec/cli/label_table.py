@@ -11,6 +11,7 @@ from wordvec.vectors.vocabulary import Vocabulary
 
 _KEY_NAMES = {"key", "word", "token", "term", "item", "node", "id", "name"}
 _LABEL_NAMES = {"label", "category", "class", "group", "cluster", "community", "topic", "type"}
+_FEWEST_IN_LIST = 5  # different keys, to tell a second list from labels that happen to be keys
 
 
 def read_labels(
@@ -60,6 +61,10 @@ def _groups(
             cause = f"cannot tell which column of {table.name} has the labels"
             raise BadValue(cause, f"give --label-column: a position, or {listed(table.names)}")
         (label_at,) = others
+        filled = sum(bool(row[label_at]) for row in rows)
+        if key is None and known(label_at) >= max(_FEWEST_IN_LIST, 0.8 * filled):
+            cause = f"{table.name} seems to have a list of keys in each column"
+            raise BadValue(cause, "give a key and its label on each row, or give --label-column")
 
     # The first row was judged by its looks. Any word can be a key, so look again.
     first = list(map(as_text, table.names))

@@ -12,6 +12,8 @@ from wordvec.text.tables.table import folded
 _HEADING = re.compile(r"(?i)(word|term|token|pole|opposite|antonym)s?[ _]?[0-9ab]?")
 _OPPOSITES = ({"positive", "negative"}, {"left", "right"}, {"first", "second"})
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
+_FILES = (".txt", ".json", *_TABLES)
+_QUOTED = re.compile("[\"'\u201c\u2018](.*)[\"'\u201d\u2019]")
 _REMARK = re.compile(r"#(\s|$)|sep=|```")
 _MARKS = re.compile(r"[,;|\t\n]")
 
@@ -28,11 +30,7 @@ def file_and_columns(given: str) -> tuple[str | None, list[str]]:
     """The file and columns that FILE or FILE:COLUMN,... names; or None, if words were typed."""
     name, _, columns = given.rpartition(":")
     for path, wanted in ((given, []), (name, columns.split(","))):
-        is_named_so = Path(path).suffix.lower() in (
-            ".txt",
-            ".json",
-            *_TABLES,
-        )  # missing, it is still a file
+        is_named_so = Path(path).suffix.lower() in _FILES  # missing, it is still a file
         if path and (is_named_so or (len(path) < 256 and Path(given_path(path)).is_file())):
             return given_path(path), wanted
     return None, []
@@ -45,17 +43,22 @@ def words_in(given: str, encoding: str) -> list[str]:
         return [word for part in given.split(",") if (word := part.strip())]
     rows = _rows(path, columns, 1, encoding)
     filled = [[cell for cell in row if cell] for row in rows]
-    is_wide = any(len(row) > 1 for row in filled)
-    if not columns and Path(path).suffix.lower() in _TABLES and len(rows) > 1 and is_wide:
+    parts = [[part for cell in row for part in _MARKS.split(cell)] for row in filled]
+    if not columns and len(rows) > 1 and _has_columns(path, filled, parts):
         raise BadValue(
-            f"{path} has several columns, starting {rows[0]!r:.80}",
-            f"name the words' column, as in {path}:{filled[0][-1]:.40}",
+            f"{path} has several columns, starting {parts[0]!r:.80}",
+            f"keep one word to a line, or name their column, as in {path}:{parts[0][-1]:.40}",
         )
-    cells = [cell for row in filled for cell in row]
-    words = [
-        word for cell in cells for part in _MARKS.split(cell) if (word := part.strip(" \"'[]"))
-    ]
+    bare = (part.strip(" []") for row in parts for part in row)
+    words = [found[1] if (found := _QUOTED.fullmatch(word)) else word for word in bare if word]
     return words[0].split() if len(words) == 1 else words
+
+
+def _has_columns(path: str, cells: list[Row], parts: list[Row]) -> bool:
+    """In plain text, a list may run over lines. Only rows of one length are taken for a table."""
+    if Path(path).suffix.lower() in _TABLES:
+        return any(len(row) > 1 for row in cells)
+    return len(lengths := {len(list(filter(None, row))) for row in parts}) == 1 and lengths != {1}
 
 
 def pairs_in(given: str, encoding: str) -> list[tuple[str, str]]:
@@ -70,13 +73,13 @@ def pairs_in(given: str, encoding: str) -> list[tuple[str, str]]:
     return [(first, second) for first, second in rows]
 
 
-def _check_not_heading(path: str, rows: list[Row], width: int) -> None:
+def _check_not_heading(path: str, rows: list[Row], width: int, is_table: bool) -> None:
     """A heading such as "Pleasant" has a vector too, and would pass for one of the words."""
     first, others = [cell for cell in rows[0] if cell], "".join(map("".join, rows[1:]))
     is_set_off = others.islower() and all(cell[0].isupper() for cell in first)
-    if others and (
-        is_set_off or set(map(folded, first)) in [*_OPPOSITES, {folded(Path(path).stem)}]
-    ):
+    is_usual = set(map(folded, first)) in _OPPOSITES or all(map(_HEADING.fullmatch, first))
+    is_own_name = is_table and {folded(Path(path).stem)} == set(map(folded, first))
+    if others and (is_set_off or is_usual or is_own_name):
         raise BadValue(
             f"the first row of {path}, {first!r:.80}, may be a header or words",
             f"if it is a header, give {path}:{','.join(first[:width]):.80}; if not, move it down",
@@ -100,8 +103,8 @@ def _rows(path: str, columns: list[str], width: int, encoding: str) -> list[Row]
         if not columns and len(places) == width and (is_table or width == 2):
             break
         if not columns and not any(" " in cell for cell in row):  # so it is no title either
-            if is_table and not grid.is_named:
-                _check_not_heading(path, rows, width)
+            if not grid.is_named:
+                _check_not_heading(path, rows, width, is_table)
             return rows[grid.is_named :]
     else:
         if columns:
