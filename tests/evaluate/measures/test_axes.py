@@ -61,3 +61,9 @@ def test_missing_words_and_a_single_pair(vectors):
 def test_errors_name_the_cause(vectors, pairs, words, cause):
     with pytest.raises(WordvecError, match=cause):
         semantic_axis(vectors, pairs, words)
+
+
+def test_a_phrase_finds_its_joined_key(vectors):
+    wv = KeyedVectors.from_arrays(["upper_class", "poor", "golf"], vectors.vectors[:3])
+    result = semantic_axis(wv, [("Upper class", "poor")], ["golf "])
+    assert (list(result.pairs), list(result.places)) == ([("upper_class", "poor")], ["golf"])

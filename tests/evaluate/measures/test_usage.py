@@ -123,3 +123,10 @@ def test_a_model_brings_its_way_of_splitting_text(fit):
 def test_errors_name_the_cause(wv, fit, call, cause):
     with pytest.raises(WordvecError, match=cause):
         call(wv, fit)
+
+
+def test_a_stray_space_makes_no_group_of_its_own():
+    lines = topical_text(1, 150)
+    fit = a_la_carte(Word2Vec(lines, vector_size=6, epochs=1, workers=1), lines)
+    labels = ["Tory", "Whig", "Tory ", " Whig", " "] * 30
+    assert list(fit.usage("t0w0", labels, permutations=9).vectors) == ["Tory", "Whig"]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordvec._native import text as native
 from wordvec.base import checks, procrustes
 from wordvec.base.arrays import Indices
-from wordvec.base.keys import Key, key_list, plain_key
+from wordvec.base.keys import Key
 from wordvec.base.progress import progress_bar
 from wordvec.errors import BadValue
 from wordvec.evaluate.intervals import Z
@@ -26,7 +26,7 @@ from wordvec.evaluate.measures.results import (
     Row,
     draw_dots,
 )
-from wordvec.evaluate.measures.words import Floats, WordVectors, check_kept, some
+from wordvec.evaluate.measures.words import Floats, WordVectors, check_kept, given_words, some
 from wordvec.io.pictures import COLOURS
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.corpus.encoded import EncodedText
@@ -150,7 +150,7 @@ def semantic_change(
         Show progress bars.
     """
     controls, trainer = checks.integer("controls", controls, 2, MAX_MODELS), Trainer(model, seed)
-    listed = None if words is None else list(map(plain_key, key_list("words", words)))
+    listed = None if words is None else given_words("words", words)
     first = trainer.read("the first corpus", before, progress)
     both = Documents.joined([first, trainer.read("the second corpus", after, progress)])
     keys, splits = both.corpus.encoded.keys(), []

@@ -90,8 +90,9 @@ class Documents:
             )
         numbers: dict[Any, list[int]] = {}
         for number, label in enumerate(given):
-            if not is_missing(label) and label != "":
-                plain = label.item() if isinstance(label, np.generic) else label
+            plain = label.item() if isinstance(label, np.generic) else label
+            plain = plain.strip() if isinstance(plain, str) else plain
+            if not is_missing(plain) and plain != "":
                 numbers.setdefault(plain, []).append(number)
         order = sorted(numbers, key=lambda label: (str(type(label)), label))
         return {label: self.take(np.array(numbers[label])) for label in order}

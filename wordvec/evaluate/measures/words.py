@@ -1,6 +1,6 @@
 """The vectors of the words that a researcher lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 from wordvec.base import checks, cosine
 from wordvec.base.arrays import Indices
 from wordvec.base.keys import Key, key_list, plain_key
-from wordvec.errors import BadValue
+from wordvec.errors import BadType, BadValue
 from wordvec.evaluate.lexicon import Vectors, arrays_of
+from wordvec.text.tables.cells import is_missing
 
 Floats = NDArray[np.float64]
 
@@ -41,17 +42,18 @@ class WordVectors:
         return all(word == word.lower() for word in map(str, self.keys[:COMMON_WORDS]))
 
     def key(self, word: Key) -> Key:
-        """A word as the vocabulary spells it: composed, in lower case if all are, or an id."""
+        """A word as the vocabulary spells it: composed, in lower case if all are, joined, an id."""
         if (word := plain_key(word)) in self._rows:
             return word
         text = normalize("NFC", str(word))
         text = text.lower() if self._is_lower_case else text
-        spellings: list[Key] = [text, int(text)] if text.isdecimal() and len(text) < 20 else [text]
+        spellings: list[Key] = [text, "_".join(text.split())]
+        spellings += [int(text)] if text.isdecimal() and len(text) < 20 else []
         return next((key for key in spellings if key in self._rows), word)
 
     def listed(self, name: str, words: Iterable[Key]) -> list[Key]:
         """The distinct words of an argument, in the vocabulary's spelling."""
-        return list(dict.fromkeys(map(self.key, key_list(name, words))))
+        return list(dict.fromkeys(map(self.key, given_words(name, words))))
 
     def rows(self, keys: Iterable[Key]) -> Indices:
         """Each key's row, or -1."""
@@ -75,13 +77,20 @@ class WordVectors:
         return cosine.unit(self.take(slice(COMMON_WORDS)))
 
 
+def given_words(name: str, words: Iterable[Key]) -> list[Key]:
+    """A list's words, without the empty cells that end a table's shorter columns."""
+    if hasattr(words, "columns"):  # it would yield its columns' names
+        raise BadType(f"{name} must be a list of words, not a data frame", "give one column of it")
+    return [plain_key(word) for word in key_list(name, words) if not is_missing(word)]
+
+
 def check_kept(name: str, kept: int, missing: list[Any], least: int, max_missing: float) -> None:
     """Refuse a list that is too short, or has lost too much of itself to the vocabulary."""
     share, total = checks.number("max_missing", max_missing, 0, 1), kept + len(missing)
     if total < least:
         raise BadValue(f"too few in {name}: it needs at least {least}, and has {total}", "add more")
     if kept < least or len(missing) / total > share:
-        cure = "replace them" if kept < least else "replace them, or raise max_missing"
+        cure = "or replace them" if kept < least else "replace them, or raise max_missing"
         raise MissingWords(
             f"the vectors lack {len(missing):,} of the {total:,} in {name}: {some(missing)}",
             f"check their spelling and letter case, {cure}",
@@ -91,3 +100,8 @@ def check_kept(name: str, kept: int, missing: list[Any], least: int, max_missing
 def some(words: list[Any]) -> str:
     """The first few, for a message."""
     return ", ".join([f"{word!r:.40}" for word in words[:8]] + ["..."] * (len(words) > 8))
+
+
+def lost_text(missing: Mapping[Any, list[Any]]) -> str:
+    """The end of a caption, which names the words that each list or corpus lacks."""
+    return "".join(f"; missing from {name}: {some(lost)}" for name, lost in missing.items() if lost)
