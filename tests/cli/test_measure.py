@@ -75,7 +75,9 @@ def test_bootstrap_of_each_statistic():
     line = f"measure bootstrap old.txt new.txt --resamples 2 {SMALL} --json"
     corpora = {"old": LINES[:100], "new": LINES[100:]}
     for options, statistic in {
-        "--cosine T0W0 t0w1": lambda m: {"T0W0 / t0w1": m.wv.similarity("t0w0", "t0w1")},
+        "--cosine T0W0 t0w1": lambda m: {
+            "cosine of T0W0 and t0w1": m.wv.similarity("t0w0", "t0w1")
+        },
         "--weat " + " ".join(map(",".join, LISTS)): lambda m: evaluate.weat(m, *LISTS),
         "--pair t0w0 t5w0 --words t1w0": lambda m: evaluate.semantic_axis(
             m, {"t0w0": "t5w0"}, ["t1w0"]
@@ -98,6 +100,7 @@ def test_several_models_in_one_plot():
         ("axis wv.bin", "needs opposites"),
         ("axis wv.bin --pair t0w0 t0w1 --words old.txt --csv old.txt", "also an input"),
         ("axis wv.bin --pair t0w0 t0w1 --title T", "add --plot"),
+        ("axis wv.bin --pair t0w0 t0w1 --csv table.xlsx", "name it .csv"),
         ("change old.txt", "needs two corpora"),
         ("change old.txt new.txt --plot a.doc", "file extension"),
         ("bootstrap old.txt", "choose one statistic"),
@@ -118,6 +121,7 @@ def test_errors_name_the_cause(line, cause):
         ("a.txt", "rose, lily,\ncafé\n"),
         ("a.txt", "rose lily café\n"),
         ("a.txt", "'rose', 'lily', 'café'"),
+        ("a.txt", "\u201crose\u201d, \u2018lily\u2019, café"),
         ("a.txt", "rose\tlily\tcafé"),
         ("a.csv", '"rose";"lily";"café"\n'),
         ("a.csv", "rose,\nlily,\ncafé,\n"),
@@ -132,12 +136,18 @@ def test_a_list_as_people_save_it(name, text):
     assert words_in(name, "utf-8") == ["rose", "lily", "café"]
 
 
+def test_a_text_file_has_a_heading_if_it_is_named_and_words_keep_their_apostrophes():
+    Path("a.txt").write_text("Old\n'tis\no'\n")
+    assert words_in("a.txt:Old", "utf-8") == ["'tis", "o'"]
+
+
 @pytest.mark.parametrize(
     ("given", "text"),
     [
         ("a.txt", "rich poor\nnew  old\n"),
         ("a.txt", "rich\tpoor\n\nnew\told"),
         ("a.txt", "rich, poor\nnew, old"),
+        ("a.txt:High,Low", "High Low\nrich poor\nnew old"),
         ("a.csv", "Word 1;Word 2;note\nrich;poor;\nnew;old;x\n"),
         ("a.csv:positive,negative", "negative,positive\npoor,rich\nold,new\n"),
     ],
@@ -154,11 +164,16 @@ def test_pairs_as_people_save_them(given, text):
         (words_in, "a.csv:z", b"x,y\nrose,wasp\n", "no column 'z'"),
         (words_in, "a.csv", b"caf\xe9\n", "--set-encoding"),
         (words_in, "a.csv", b"Flowers\nrose\nlily\n", "may be a header.*a.csv:Flowers;"),
+        (words_in, "a.txt", b"Flowers\nrose\nlily\n", "may be a header.*a.txt:Flowers;"),
+        (words_in, "a.txt", b"word\nrose\nlily\n", "may be a header"),
+        (words_in, "a.txt", b"rose\tflower\nlily\tflower\n", "several columns"),
+        (words_in, "a.txt", b"rose,12\nlily,5\n", "several columns"),
+        (pairs_in, "a.txt", b"Male Female\nhe she\n", "may be a header"),
         (pairs_in, "a.csv", b"positive,negative\nrich,poor\n", "may be a header"),
         (pairs_in, "a.csv", b"rich,poor\nnew,\n", "not two words"),
     ],
 )
 def test_an_ambiguous_file_is_refused(read, given, data, cause):
-    Path("a.csv").write_bytes(data)
+    Path(given.partition(":")[0]).write_bytes(data)
     with pytest.raises(BadValue, match=cause):
         read(given, "utf-8")

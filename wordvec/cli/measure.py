@@ -19,6 +19,7 @@ from wordvec.evaluate.measures.documents import Documents
 from wordvec.evaluate.measures.words import WordVectors
 from wordvec.io import pictures
 from wordvec.io.atomic import atomic_write
+from wordvec.io.extensions import check_extension
 from wordvec.io.guards import check_outputs
 from wordvec.models import Word2Vec
 from wordvec.models.word2vec.settings import Word2VecSettings
@@ -256,7 +257,7 @@ def _statistic(
         raise BadValue("--max-missing does not apply to --cosine", "leave it out")
     if cosine:
         return lambda model: {
-            f"{a} / {b}": model.wv.similarity(*map(WordVectors(model).key, (a, b)))
+            f"cosine of {a} and {b}": model.wv.similarity(*map(WordVectors(model).key, (a, b)))
             for a, b in cosine
         }
     pairs, words = _axis(**axis)
@@ -271,6 +272,8 @@ def _shower(
     """Take and check the options for output, before any work. Return what shows a result."""
     table, plot, title, font, as_json = _taken(given, "csv plot title font as_json").values()
     check_outputs([table, plot], [*inputs, *(file_and_columns(one)[0] for one in lists if one)])
+    if table:
+        check_extension(table, "CSV", [".csv", ".txt"])
     if plot:
         pictures.check_path(plot)
         pictures.text_style(font)

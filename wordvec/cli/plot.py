@@ -1,6 +1,5 @@
 """`wordvec plot`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -89,8 +88,7 @@ def command(
       wordvec plot model.wordvec cat car paris -n 4 --heatmap -o cosines.png
       wordvec plot 1900.wordvec gay happy cheerful --also 2000.wordvec -o drift.pdf
     """
-    if Path(output).suffix.lower() not in pictures.ENDINGS:
-        raise BadValue(f"cannot tell the format of {output}; end the name in .pdf, .png or .svg")
+    pictures.check_path(output)
     if heatmap and (pairs or analogies or clusters or method != "pca"):
         raise BadValue("a heat map has no arrows, clusters or method; leave those options out")
     if others and (heatmap or pairs or analogies or clusters):

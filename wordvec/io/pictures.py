@@ -12,7 +12,7 @@ from wordvec.errors import BadType, BadValue, warn
 from wordvec.io.atomic import atomic_write, check_writable
 from wordvec.io.paths import StrPath, given_path
 
-ENDINGS = (".png", ".svg", ".pdf")
+EXTENSIONS = (".png", ".svg", ".pdf")
 LABEL_LETTERS = 40
 DPI = 150
 COLOURS = ("#0b5cad", "#c2410c", "#15803d", "#9333ea", "#be123c", "#0e7490", "#854d0e", "#db2777")
@@ -29,7 +29,7 @@ def check_path(path: StrPath | None) -> None:
     require("matplotlib", "plot")
     if path is not None:
         extension = Path(given_path(path)).suffix.lower()
-        checks.choice(f"the file extension of {path}", extension, ENDINGS)
+        checks.choice(f"the file extension of {path}", extension, EXTENSIONS)
         check_writable(path)
 
 
@@ -44,9 +44,9 @@ def axes_for(ax: Any, width: float, height: float) -> Any:
     return ax
 
 
-def label(key: object) -> str:
+def label(key: object, letters: int = LABEL_LETTERS) -> str:
     text = shown(key)
-    return text if len(text) <= LABEL_LETTERS else text[: LABEL_LETTERS - 1] + "\u2026"
+    return text if len(text) <= letters else text[: letters - 1] + "\u2026"
 
 
 def text_style(font: str | None) -> dict[str, Any]:

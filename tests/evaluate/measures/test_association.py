@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import numpy as np
+import pandas
 import pytest
 from scipy import stats
 
@@ -60,6 +61,12 @@ def test_missing_words_are_named_and_left_out(vectors, w):
     assert "missing from x: 'yak'" in repr(result)
 
 
+def test_the_empty_cells_of_a_shorter_column_are_no_words(vectors, w):
+    lists = {"x": w(2), "y": w(2, 7), "a": ["w10"], "b": w(11, 14)}
+    frame = pandas.DataFrame({name: pandas.Series(words) for name, words in lists.items()})
+    assert weat(vectors, **frame).to_dict() == weat(vectors, **lists).to_dict()
+
+
 def test_capitals_match_only_where_the_vectors_have_none(vectors, w):
     assert weat(vectors, ["W0", "W1"], w(2, 4), ["w10"], ["w11"]).words["x"] == w(2)
     cased = SimpleNamespace(index_to_key=[*w(399), "Paris"], vectors=vectors.vectors)
@@ -80,7 +87,9 @@ def test_ids_and_a_vector_with_no_direction(vectors):
         ({"b": []}, "too few in the list b"),
         ({"y": ["w2", "w3", "yak"]}, "lack 1 of the 3 in the list y.*max_missing"),
         ({"y": ["w1", "w2"]}, "both hold 'w1'"),
-        ({"b": ["w4"]}, "lean equally"),
+        ({"b": ["w4", "w5"]}, "a and b both hold 'w4'"),
+        ({"wv": KeyedVectors.from_arrays([f"w{n}" for n in range(6)], np.ones((6, 2)))}, "equally"),
+        ({"x": pandas.DataFrame({"w0": [], "w1": []})}, "not a data frame"),
         ({"a": "w4"}, "a must be a list"),
         ({"wv": "vectors.bin"}, "expected word vectors"),
     ],

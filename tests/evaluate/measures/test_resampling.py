@@ -89,6 +89,23 @@ def test_results_of_other_measures_and_two_corpora():
         _ = placed.interval
 
 
+def test_missing_words_are_named_and_corpora_are_measured_with_the_same_lists():
+    model = Word2Vec(vector_size=6, epochs=1, workers=1)
+    corpora = {"old": [[*line, "yak"] for line in LINES], "new": LINES}
+    pairs, words = [(f"t0w{n}", f"t1w{n}") for n in range(4)], ["t2w0", "yak", "enginer"]
+    result = bootstrap(corpora, lambda m: semantic_axis(m, pairs, words), model, resamples=2)
+    assert result.missing == {"old": ["enginer"], "new": ["yak", "enginer"]}
+    assert "missing from new: 'yak', 'enginer'" in repr(result)
+    x, y = zip(*pairs, strict=True)
+    for cause, statistic in [
+        ("only some.*'yak'", lambda m: semantic_axis(m, [*pairs, ("yak", "t3w0")], words)),
+        ("only some.*'yak'", lambda m: weat(m, [*x, "yak"], y, ["t2w0"], ["t3w0"])),
+        ("corpus 'new', 'yak'.*min_count", lambda m: m.wv.similarity("yak", "t0w0")),
+    ]:
+        with pytest.raises(WordvecError, match=cause):
+            bootstrap(corpora, statistic, model)
+
+
 def test_a_word_that_many_resamples_lack_gets_no_interval():
     model, lines = Word2Vec(vector_size=4, epochs=1), [*LINES, ["yak"] * 9]
     with pytest.warns(WordvecWarning, match="no value"):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tests.reference.measures import topical_text
-from wordvec import Word2Vec, evaluate
+from wordvec import KeyedVectors, Word2Vec, evaluate
 
 ODD = "$a_$<b>\x1b"  # neither a formula, nor a tag, nor a terminal's escape
 LINES = [[ODD if w == "t0w0" else w for w in line] for line in topical_text(1, 150)]
@@ -59,3 +59,46 @@ def test_a_plot_shows_the_figures_and_both_ends_of_a_long_list(wv):
     bars = np.array(axes.collections[0].get_segments())[..., 0]
     np.testing.assert_allclose(bars, [result.intervals[word] for word in drawn])
     assert f"20 of {len(words)} rows shown" in repr(result)
+    assert len(result.plot().axes[0].get_yticks()) == len(words) > 50
+
+
+def test_right_to_left_poles_stay_at_their_ends(wv):
+    high, low = "\u05e2\u05e9\u05d9\u05e8", "\u05e2\u05e0\u05d9"
+    named = KeyedVectors.from_arrays([high, low, "a"], wv.vectors[:3])
+    (axes,) = evaluate.semantic_axis(named, [(high, low)]).plot().axes
+    assert {text.get_text().strip("\u2190 \u2192"): text.xy[0] for text in axes.texts} == {
+        low: 0,
+        high: 1,
+    }
+
+
+def word_counts(names):
+    return evaluate.bootstrap(
+        dict.fromkeys(names, LINES[:10]),
+        lambda corpus: {"a": corpus.total_words, "b": len(corpus.encoded.counts)},
+        lambda corpus, seed: corpus,
+        resamples=2,
+    )
+
+
+def test_the_difference_of_two_corpora_is_drawn():
+    legend = (result := word_counts("xy")).plot().axes[0].get_legend()
+    assert "the difference is y less x" in repr(result)
+    assert [text.get_text() for text in legend.get_texts()] == ["x", "y", "y less x"]
+
+
+@pytest.mark.slow
+def test_long_names_and_many_series_stay_inside_the_figure(wv):
+    long = [f"counterrevolutionaries{n}" for n in range(12)]
+    named = KeyedVectors.from_arrays(long, wv.vectors[:12])
+    decades = word_counts(f"speeches-{year}" for year in range(1900, 2000, 10))
+    for result in (evaluate.weat(named, *np.split(np.array(long), 4)), decades):
+        (figure := result.plot(title="A title")).draw_without_rendering()
+        (axes,) = figure.axes
+        parts = [axes.get_legend(), axes.title, axes.xaxis.label, *axes.texts]
+        boxes = [part.get_window_extent() for part in parts]
+        assert all(
+            figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max) for box in boxes
+        )
+        assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert len({(line.get_color(), line.get_marker()) for line in axes.lines[:10]}) == 10

@@ -13,7 +13,14 @@ from wordvec.base.keys import Key
 from wordvec.errors import BadValue
 from wordvec.evaluate.lexicon import Vectors
 from wordvec.evaluate.measures.results import Chart, Dot, Measurement, Row, draw_dots, p_text
-from wordvec.evaluate.measures.words import MAX_MISSING, Floats, WordVectors, check_kept, some
+from wordvec.evaluate.measures.words import (
+    MAX_MISSING,
+    Floats,
+    WordVectors,
+    check_kept,
+    lost_text,
+    some,
+)
 from wordvec.io.pictures import COLOURS
 
 MAX_PERMUTATIONS = 10_000_000
@@ -53,8 +60,9 @@ class WeatReport(Measurement):
 
     def _caption(self) -> str:
         splits = f"{'all ' * self.exact}{self.permutations:,} splits"
-        lost = "".join(f"; missing from {n}: {some(w)}" for n, w in self.missing.items() if w)
-        return f"WEAT effect size {self.effect_size:.2f}, {p_text(self.p_value)} ({splits}){lost}"
+        sizes = ", ".join(f"{name} {len(words)}" for name, words in self.words.items())
+        figures = f"{self.effect_size:.2f}, {p_text(self.p_value)} ({splits})"
+        return f"WEAT effect size {figures}; words in {sizes}{lost_text(self.missing)}"
 
     def _rows(self) -> list[Row]:
         rows = [
@@ -65,19 +73,23 @@ class WeatReport(Measurement):
         return sorted(rows, key=lambda row: -row["association"])
 
     def _draw(self, chart: Chart) -> Any:
-        names = {n: ", ".join(map(str, words[:2])) + ", \u2026" * (len(words) > 2)
-                 for n, words in self.words.items()}  # fmt: skip
+        names = {name: _first_few(words) for name, words in self.words.items()}
         rows = self._chosen(self._rows(), chart.most)
         dots = [Dot(row["word"], f"{row['list']}: {names[row['list']]}", row["association"])
                 for row in rows]  # fmt: skip
         colours: dict[object, str] = {f"{n}: {names[n]}": COLOURS[at] for at, n in enumerate("xy")}
-        label = f"\u2190 {names['b']}      difference of mean cosines      {names['a']} \u2192"
-        axes = draw_dots(chart, dots, label, colours)
+        ends = names["b"], names["a"]
+        axes = draw_dots(chart, dots, "difference of mean cosines", colours, ends)
         for values, colour in zip(self.associations.values(), COLOURS, strict=False):
             axes.axvline(np.mean(list(values.values())), color=colour, linewidth=0.8, dashes=(4, 3))
         figures = f"effect size {self.effect_size:.2f}\n{p_text(self.p_value)}"
         axes.text(0.99, 0.02, figures, transform=axes.transAxes, ha="right", va="bottom", size=9)
         return axes
+
+
+def _first_few(words: list[Key]) -> str:
+    count = 2 if len(", ".join(map(str, words[:2]))) <= 22 else 1  # so that it fits a legend
+    return ", ".join([*map(str, words[:count]), *"\u2026" * (len(words) > count)])
 
 
 def weat(
@@ -128,13 +140,14 @@ def weat(
         missing[name] = [word for word in words if word not in units[name]]
         least = 2 if name in "xy" else 1
         check_kept(f"the list {name}", len(units[name]), missing[name], least, max_missing)
-    if both := [word for word in units["x"] if word in units["y"]]:
-        raise BadValue(f"x and y both hold {some(both)}", "leave each in one of them")
+    for one, other in (("x", "y"), ("a", "b")):
+        if both := [word for word in units[one] if word in units[other]]:
+            raise BadValue(f"{one} and {other} both hold {some(both)}", "leave each in one of them")
     xs, ys, towards, away = (np.array(list(each.values())) for each in units.values())
     leaning = towards.mean(axis=0) - away.mean(axis=0)
     of_x, of_y = xs @ leaning, ys @ leaning
     if (spread := np.concatenate([of_x, of_y]).std(ddof=1)) < TIE:
-        raise BadValue("all the targets lean equally", "check that a and b are different words")
+        raise BadValue("all the targets lean equally", "check that their vectors differ")
     p_value, counted, exact = _permutation_test(of_x, of_y, permutations, random)
     return WeatReport(
         effect_size=float((of_x.mean() - of_y.mean()) / spread),

@@ -69,10 +69,9 @@ class AxisReport(Measurement):
 
     def _draw(self, chart: Chart) -> Any:
         dots = [Dot(word, "", at, self.intervals.get(word)) for word, at in self.places.items()]
-        high, low = next(iter(self.pairs))
         what = "cosine with the axis" + " (95% interval over pairs)" * bool(self.intervals)
-        label = f"\u2190 {low}      {what}      {high} \u2192"
-        return draw_dots(chart, self._chosen(dots, chart.most), label)
+        ends = next(iter(self.pairs))[::-1]
+        return draw_dots(chart, self._chosen(dots, chart.most), what, ends=ends)
 
 
 def semantic_axis(

@@ -2,20 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wordvec.base import checks
 from wordvec.base.progress import Bar, progress_bar
-from wordvec.errors import BadType, BadValue, warn
+from wordvec.errors import BadType, BadValue, WordvecError, warn
 from wordvec.evaluate.intervals import Interval, t_interval
 from wordvec.evaluate.measures.association import WeatReport
 from wordvec.evaluate.measures.axes import AxisReport
 from wordvec.evaluate.measures.documents import MAX_MODELS, Documents, Trainer
-from wordvec.evaluate.measures.results import Chart, Dot, Measurement, Row, draw_dots
-from wordvec.evaluate.measures.words import Floats, some
+from wordvec.evaluate.measures.results import Chart, Dot, Ends, Measurement, Row, draw_dots
+from wordvec.evaluate.measures.words import Floats, MissingWords, lost_text, some
 from wordvec.text.reading import Source
 
 DIFFERENCE = "difference"
@@ -56,15 +57,19 @@ class BootstrapReport(Measurement):
         An `Estimate` for each (corpus, name). A lone corpus is "all", and a lone number "value".
         Two corpora also have "difference": the second less the first.
     resamples : int
-    label : str
-        What the plot calls the statistic.
+    missing : dict
+        For each corpus, the words of a `weat` or `semantic_axis` that its model lacks.
+    label, ends
+        What the plot calls the statistic, and its low and high ends.
     """
 
-    _SUMMARY = ("resamples",)
+    _SUMMARY, _LISTS = ("resamples",), ("missing",)
 
     estimates: dict[tuple[Any, Any], Estimate]
     resamples: int
+    missing: dict[Any, list[Any]]
     label: str
+    ends: Ends
 
     @property
     def estimate(self) -> float:
@@ -82,7 +87,13 @@ class BootstrapReport(Measurement):
         return next(iter(self.estimates.values()))
 
     def _caption(self) -> str:
-        return f"Bootstrap over documents: 95% intervals from {self.resamples} resamples"
+        text = f"Bootstrap over documents: 95% intervals from {self.resamples} resamples"
+        if len(self.missing) == 2:
+            text += f"; the difference is {self._named(DIFFERENCE)}"
+        return text + lost_text(self.missing)
+
+    def _named(self, corpus: Any) -> Any:
+        return "{1} less {0}".format(*self.missing) if corpus == DIFFERENCE else corpus
 
     def _rows(self) -> list[Row]:
         names = {name: at for at, name in enumerate(dict.fromkeys(n for _, n in self.estimates))}
@@ -95,15 +106,26 @@ class BootstrapReport(Measurement):
         return sorted(rows, key=lambda row: names[row["name"]])
 
     def _draw(self, chart: Chart) -> Any:
-        own = {key: one for key, one in self.estimates.items() if key[0] != DIFFERENCE}
-        names = self._chosen(list(dict.fromkeys(name for _, name in own)), chart.most)
-        dots = [
-            Dot(*((name, corpus) if len(names) > 1 else (corpus, name)), one.estimate, one.interval)
-            for (corpus, name), one in own.items()
-            if name in names
-        ]
+        names = self._chosen(list(dict.fromkeys(name for _, name in self.estimates)), chart.most)
+        dots = []
+        for (corpus, name), one in self.estimates.items():
+            if name in names:
+                called = self._named(corpus)
+                row, series = (name, called) if len(names) > 1 else (called, "")
+                dots.append(Dot(row, series, one.estimate, one.interval))
         is_named = len(names) == 1 and names[0] not in (VALUE, "effect_size")
-        return draw_dots(chart, dots, f"{names[0]}:  " * is_named + self.label)
+        label = f"{names[0]}:  " * is_named + f"{self.label} (95% interval over documents)"
+        return draw_dots(chart, dots, label, ends=self.ends)
+
+
+class Outcome(NamedTuple):
+    """What a statistic gave for one model."""
+
+    numbers: dict[Any, float]
+    label: str = "estimate"
+    ends: Ends = None
+    missing: tuple[Any, ...] = ()
+    terms: frozenset[Any] = frozenset()  # the words or pairs that define it
 
 
 def bootstrap(
@@ -128,6 +150,7 @@ def bootstrap(
         {name: text} are each resampled on their own.
     statistic : function
         From a trained model to a number, a dict of numbers, or a `weat` or `semantic_axis` result.
+        Their lists must have the same words in every corpus's model.
     model : model or function
         A model whose settings are copied, such as ``Word2Vec(tokens="words")``; or a function that
         trains one, from a `Corpus` and a seed.
@@ -158,22 +181,52 @@ def bootstrap(
     with progress_bar(progress, "training", len(corpora) * (resamples + 1), "models") as bar:
         wholes = {}
         for name, one in corpora.items():  # first, so that a faulty statistic fails early
-            wholes[name], label = _numbers(statistic(trainer.train(one.take(one.filled))))
+            wholes[name] = _of_whole(name, statistic, trainer.train(one.take(one.filled)))
             bar.update()
+        _check_comparable([whole.terms for whole in wholes.values()])
         for name, one in corpora.items():
             drawn = [_resampled(one, trainer, statistic, bar) for _ in range(resamples)]
-            for key, value in wholes[name].items():
+            for key, value in wholes[name].numbers.items():
                 values = np.array([numbers.get(key, np.nan) for numbers in drawn])
                 estimates[name, key] = _estimate(value, values, freedom)
     if gaps := [key for key, one in estimates.items() if not np.isfinite(one.values).all()]:
-        warn(f"some resamples gave no value for {some(gaps)}; if words are rare, lower min_count")
+        cure = "have the statistic name the same words each time; if they are rare, lower min_count"
+        warn(f"some resamples gave no value for {some(gaps)}; {cure}")
     if len(corpora) == 2:
         first, second = corpora
-        for key in filter(wholes[second].__contains__, wholes[first]):
+        for key in filter(wholes[second].numbers.__contains__, wholes[first].numbers):
             a, b = estimates[first, key], estimates[second, key]
             difference = _estimate(b.estimate - a.estimate, b.values - a.values, freedom)
             estimates[DIFFERENCE, key] = difference
-    return BootstrapReport(estimates=estimates, resamples=resamples, label=label)
+    missing = {name: list(whole.missing) for name, whole in wholes.items()}
+    any_one = next(iter(wholes.values()))
+    return BootstrapReport(
+        estimates=estimates,
+        resamples=resamples,
+        missing=missing,
+        label=any_one.label,
+        ends=any_one.ends,
+    )
+
+
+def _of_whole(name: Any, statistic: Callable[[Any], Any], model: Any) -> Outcome:
+    try:
+        return _outcome(statistic(model))
+    except KeyError as error:
+        if not isinstance(error, WordvecError):
+            raise
+        cure = "check the spelling; if words are rare, leave them out or lower min_count"
+        raise MissingWords(f"for the corpus {name!r}, {error.cause}", cure) from error
+
+
+def _check_comparable(terms: list[frozenset[Any]]) -> None:
+    """Other words on one side would pass for a difference between the corpora."""
+    if uneven := frozenset.union(*terms) - frozenset.intersection(*terms):
+        raise BadValue(
+            f"only some of the corpora's models have {', '.join(sorted(map(repr, uneven))):.500}, "
+            "so their figures cannot be compared",
+            "leave those out of the lists, or lower min_count",
+        )
 
 
 def _resampled(
@@ -183,23 +236,25 @@ def _resampled(
     model = trainer.train(documents.take(drawn))
     bar.update()
     try:
-        return _numbers(statistic(model))[0]
+        return _outcome(statistic(model)).numbers
     except KeyError:  # a word that the whole corpus has was drawn too seldom
         return {}
 
 
-def _numbers(result: Any) -> tuple[dict[Any, float], str]:
-    """A statistic's values by name, and what to write under their plot."""
-    label = "estimate (95% interval over documents)"
+def _outcome(result: Any) -> Outcome:
     if isinstance(result, WeatReport):
-        result, label = {"effect_size": result.effect_size}, f"WEAT effect size{label[8:]}"
-    elif isinstance(result, AxisReport):
-        high, low = next(iter(result.pairs))
-        result, label = result.places, f"\u2190 {low}      cosine{label[8:]}      {high} \u2192"
+        lost, used = (
+            tuple(chain(*result.missing.values())),
+            frozenset(chain(*result.words.values())),
+        )
+        return Outcome({"effect_size": result.effect_size}, "WEAT effect size", None, lost, used)
+    if isinstance(result, AxisReport):
+        lost, pairs = tuple(result.missing), list(result.pairs)
+        return Outcome(result.places, "cosine", pairs[0][::-1], lost, frozenset(pairs))
     numbers = dict(result.items()) if hasattr(result, "items") else {VALUE: result}
     if not numbers or not all(isinstance(one, Real | np.bool_) for one in numbers.values()):
         raise BadType(f"statistic must give a number or a dict of numbers, not {result!r:.60}")
-    return {name: float(value) for name, value in numbers.items()}, label
+    return Outcome({name: float(value) for name, value in numbers.items()})
 
 
 def _estimate(value: float, values: Floats, freedom: int) -> Estimate:

@@ -25,6 +25,7 @@ from wordvec.evaluate.measures.results import (
     draw_dots,
     legend_above,
     p_text,
+    short,
 )
 from wordvec.evaluate.measures.words import Floats, MissingWords, WordVectors
 from wordvec.io import pictures
@@ -94,9 +95,9 @@ class UsageReport(Measurement):
         line = axes.axvline(self.distance, color=pictures.COLOURS[1], linewidth=2)
         names = ["documents permuted", f"observed, {p_text(self.p_value)}"]
         legend_above(axes, [bars[0], line], names, chart.style)
-        groups = [pictures.label(name) for name in self.vectors]
+        groups = list(map(short, self.vectors))
         between = " and ".join(groups) if len(groups) == 2 else f"{len(groups)} groups"
-        label = f"cosine distance of \u201c{pictures.label(self.target)}\u201d between {between}"
+        label = f"cosine distance of \u201c{short(self.target)}\u201d\nbetween {between}"
         axes.set_xlabel(label, **chart.style)
         axes.set(ylabel="permutations", xlim=(0, None))
         return axes
