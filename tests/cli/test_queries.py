@@ -120,7 +120,7 @@ def test_plot_by_clusters_and_as_a_heat_map():
         ("analogy absent.bin a b c", "absent.bin"),
         ("evaluate v.wordvec absent.bin --pairs p.csv", "absent.bin"),
         ("evaluate v.wordvec --pairs q.txt", "no rated word pairs"),
-        ("plot v.wordvec -o m.jpg", ".png or .svg"),
+        ("plot v.wordvec -o m.jpg", "one of '.png'"),
         ("plot v.wordvec -o absent/m.png", "cannot write"),
         ("plot v.wordvec man -o m.png", "at least 2"),
         ("plot v.wordvec -o m.png --font Absent", "no font"),
