@@ -204,7 +204,8 @@ def refusal(file: TextFile, kind: str) -> BadValue:
     """The error for a file that is not text, but of this kind."""
     error = signatures.refusal(file.name, kind)
     if file.member or file.entry:
-        return BadValue(error.cause, f"move it out, or give a list of the text files; {error.cure}")
+        otherwise = "" if error.cure.startswith("leave it out") else f"; or {error.cure}"
+        return BadValue(error.cause, f"move it out, or give a list of the text files{otherwise}")
     return error
 
 

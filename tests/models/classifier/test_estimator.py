@@ -70,7 +70,7 @@ def test_partial_fit_adds_words_and_labels():
         model.partial_fit(TEXTS, Y).partial_fit(["scary"], [5])
     assert model.predict(["scary", "fine"]).tolist() == [5, 7]
     tree = small(loss="hs").fit(TEXTS, Y)
-    with pytest.raises(WordvecError, match="cannot grow"):
+    with pytest.raises(WordvecError, match=r"label '5' is new.*cannot grow"):
         tree.partial_fit(["scary"], [5])
     assert tree.classes_.tolist() == [3, 7]
 

@@ -97,6 +97,15 @@ def test_it_is_named(name, tmp_path, write):
         Corpus(io.BytesIO(content))
 
 
+def test_a_file_in_a_folder_gets_each_cure_once(tmp_path):
+    image(tmp_path / "a.png")
+    with pytest.raises(WordvecError, match=r"move it out, or give a list of the text files$"):
+        Corpus(tmp_path)
+    image(tmp_path / "a.pdf")
+    with pytest.raises(WordvecError, match="text files; or extract its text"):
+        Corpus(tmp_path)
+
+
 def test_a_checkpoint_may_lie_in_the_corpus_s_folder(write, tmp_path):
     write("warm tea and cold soup\n" * 20)
     options = {"vector_size": 4, "workers": 1, "checkpoint": tmp_path / "run.wordvec"}

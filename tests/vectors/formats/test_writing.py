@@ -123,6 +123,12 @@ def test_a_tilde_is_the_home_folder_and_an_open_file_is_refused(tmp_path, home):
         wv.save(file)
 
 
+def test_reading_counts_leaves_no_file_open(tmp_path, recwarn):
+    small().save_word2vec_format(tmp_path / "a.txt", tmp_path / "a.vocab")
+    KeyedVectors.load_word2vec_format(tmp_path / "a.txt", tmp_path / "a.vocab")
+    assert not [each for each in recwarn if "a.vocab" in str(each.message)]
+
+
 def test_counts_do_not_overwrite_their_vectors(tmp_path):
     wv = KeyedVectors(2)
     wv.add_vector("a", [1, 2])

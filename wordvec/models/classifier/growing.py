@@ -103,9 +103,9 @@ def extend(
     counts, places = examples.counts(), places_in(pack(examples.names), pack(model.labels))
     fresh = np.flatnonzero((places < 0) & (counts >= settings.min_label_count))
     if len(fresh) and model.tree is not None:
+        label = examples.names[fresh[0]].removeprefix(model.prefix).decode(errors="replace")
         raise BadValue(
-            f"the label {examples.names[fresh[0]].decode(errors='replace')!r} is new, and the "
-            "tree of the loss 'hs' cannot grow",
+            f"the label {label!r} is new, and the tree of the loss 'hs' cannot grow",
             "give all labels as classes= in the first call",
         )
     words, word_counts = _counted_words(examples, model.prefix, model.labels).contents()

@@ -24,8 +24,12 @@ def read_counts(
     path: StrPath, encoding: str = "utf-8", errors: str = "surrogateescape", *, classic: bool
 ) -> Iterator[tuple[str, int]]:
     """Yield each line's word and count."""
-    with open_source(given_path(path)) as source, read_errors(source.name):
-        for number, line in enumerate(decoded(source.stream, encoding, errors), 1):
+    with (
+        open_source(given_path(path)) as source,
+        read_errors(source.name),
+        decoded(source.stream, encoding, errors) as lines,
+    ):
+        for number, line in enumerate(lines, 1):
             line = line.rstrip(" \t\n")
             if entry := (_CLASSIC_LINE if classic else _LINE).fullmatch(line):
                 yield entry[1], int(entry[2])
