@@ -1,14 +1,15 @@
-"""Every public name has a docstring that names each parameter, and the examples in them run."""
+"""Every public name is in the reference, with a docstring that describes each parameter."""
 
 import doctest
 import inspect
 import re
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 import pytest
 
-from tests.test_surface import INTERNAL, MODULES, is_receiver
+from tests.test_surface import ALIASES, INTERNAL, MODULES, RESULTS, is_receiver
 from wordvec.base.docstrings import method_parameters_from, parameters_from
 
 ROOT = Path(__file__).parent.parent
@@ -19,17 +20,23 @@ WITH_EXAMPLES = [
 ]
 
 
+def public_names():
+    for name in [*MODULES, "wordvec.models", *(f"wordvec.models.{alias}" for alias in ALIASES)]:
+        module = import_module(name)
+        yield from ((name, each, getattr(module, each)) for each in module.__all__)
+    yield from ((result.__module__, result.__name__, result) for result in RESULTS)
+
+
 def public_objects():
-    for module in map(import_module, MODULES):
-        for value in (getattr(module, name) for name in module.__all__):
-            if inspect.isfunction(value) or inspect.isclass(value):
-                yield value
-            for base in value.__mro__ if inspect.isclass(value) else ():
-                for name in vars(base).keys() - INTERNAL:
-                    member = inspect.getattr_static(value, name)
-                    member = getattr(member, "fget", getattr(member, "__func__", member))
-                    if name[0] != "_" and inspect.isfunction(member):
-                        yield member
+    for *_, value in public_names():
+        if inspect.isfunction(value) or inspect.isclass(value):
+            yield value
+        for base in value.__mro__ if inspect.isclass(value) else ():
+            for name in vars(base).keys() - INTERNAL:
+                member = inspect.getattr_static(value, name)
+                member = getattr(member, "fget", getattr(member, "__func__", member))
+                if name[0] != "_" and inspect.isfunction(member):
+                    yield member
 
 
 def unexplained(value):
@@ -38,13 +45,29 @@ def unexplained(value):
     called = value.__init__ if inspect.isclass(value) else value
     found = inspect.signature(called).parameters.values() if inspect.isfunction(called) else ()
     names = [p.name for p in found if not is_receiver(p)]
-    return [n for n in names if n != "cls" and not re.search(rf"\b{n}\b", text)]
+    # It heads an entry of a section, or is quoted in the prose: the bare word may be chance.
+    entries = re.findall(r"(?m)^([\w, *]+?)(?: :.*)?$", text.partition("\n---")[2])
+    described = re.findall(r"\w+", " ".join(entries + re.findall(r"`([^`]*)`", text)))
+    return [name for name in names if name not in ("cls", *described)]
 
 
 def test_every_public_parameter_is_explained():
     own = [value for value in public_objects() if value.__module__.startswith("wordvec")]
     missing = {f"{v.__module__}.{v.__qualname__}": unexplained(v) for v in own}
     assert {name: names for name, names in missing.items() if names and "<" not in name} == {}
+
+
+def test_every_public_name_is_in_the_reference():
+    pages = "".join(page.read_text("utf-8") for page in (ROOT / "docs" / "reference").iterdir())
+    listed = re.findall(r"(?m)^::: (\S+)", pages)
+    shown = {id(resolve_name(name)) for name in listed}
+    missing = [
+        f"{module}.{name}"
+        for module, name, value in public_names()
+        if not (module in listed or inspect.ismodule(value))
+        and id(getattr(value, "__self__", value)) not in shown  # a class shows its methods
+    ]
+    assert missing == []
 
 
 def test_shared_parameters_are_described_in_the_order_of_the_signature():

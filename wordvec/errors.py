@@ -9,7 +9,7 @@ from contextvars import ContextVar
 
 
 class WordvecError(Exception):
-    """Base of all wordvec's errors. The message is one line: the cause, then the cure."""
+    """Base of all wordvec's errors. The message is one line: the `cause`, then the `cure`."""
 
     def __init__(self, cause: str = "", cure: str = "") -> None:
         super().__init__(f"{cause}; {cure}" if cure else cause)

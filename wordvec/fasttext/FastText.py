@@ -21,7 +21,8 @@ __all__ = [
     "train_unsupervised",
 ]  # fmt: skip
 
-EOS, BOW, EOW = "</s>", "<", ">"
+EOS = "</s>"  # the end of a line
+BOW, EOW = "<", ">"  # around a word, in its n-grams
 _FastText = Model  # the original's name
 
 

@@ -334,7 +334,9 @@ class KeyedVectors(Storable):
         progress: bool = False,
         verify: bool = False,
     ) -> Self:
-        """Open a vector file, whose format and compression are told from its content.
+        """Open a vector file, whose format and compression are detected from its content.
+
+        Loading holds only one copy of the matrix in memory.
 
         Parameters
         ----------

@@ -34,6 +34,7 @@ ENGLISH_CONNECTOR_WORDS = frozenset(
     {"a", "an", "the", "and", "or"}
     | {"at", "by", "for", "from", "in", "of", "on", "to", "with", "without"}
 )
+"""For `connector_words`: they may stand inside a phrase, as in bank_of_england."""
 
 logger = logging.getLogger(__name__)
 _committing = InPlaceLock()

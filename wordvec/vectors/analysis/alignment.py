@@ -20,8 +20,13 @@ V = TypeVar("V", bound=Keyed)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Alignment(Generic[V]):
-    wv: V  # every vector, rotated
-    moved: list[tuple[Any, float]]  # each shared key with its cosine distance, largest first
+    """The result of `align_to`: `wv` has the vectors multiplied by the matrix `rotation`.
+
+    `moved` has each shared key with the cosine distance between its two vectors, largest first.
+    """
+
+    wv: V
+    moved: list[tuple[Any, float]]
     rotation: Floats
 
     def __repr__(self) -> str:
@@ -49,8 +54,7 @@ def align_to(wv: V, /, target: Keyed, *, anchors: Iterable[Any] | None = None) -
     Returns
     -------
     Alignment
-        `wv` is the rotated copy, ``vectors @ rotation``. `moved` has each shared key with the
-        cosine distance between its two vectors, largest first.
+        The rotated copy, and how far each shared key moved.
     """
     if not hasattr(target, "storage"):
         raise BadType(

@@ -17,9 +17,11 @@ FILLS = ("mean", "zeros", "random")
 
 
 class EmbeddingMatrix(NamedTuple):
+    """`vectors` for an embedding layer, their `key_to_index`, and the words that were `missing`."""
+
     vectors: NDArray[np.float32]
     key_to_index: dict[Any, int]
-    missing: list[Any]  # the words that had no vector
+    missing: list[Any]
 
 
 def _numbered(
