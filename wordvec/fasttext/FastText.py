@@ -22,7 +22,8 @@ __all__ = [
 ]  # fmt: skip
 
 EOS = "</s>"  # the end of a line
-BOW, EOW = "<", ">"  # around a word, in its n-grams
+BOW = "<"  # before a word, in its n-grams
+EOW = ">"  # after it
 _FastText = Model  # the original's name
 
 
