@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -121,4 +121,6 @@ def new_folder(target: Path) -> Iterator[Path]:
             scratch = Path(parent, target.name)
             scratch.mkdir()
             yield scratch
-            scratch.rename(target)  # takes the place of an empty folder, and of no other
+            with suppress(FileNotFoundError):
+                target.rmdir()  # only if it is empty; Windows renames over no folder
+            scratch.rename(target)
