@@ -266,7 +266,7 @@ def hybrid(context: Context) -> Case:
         return Case(title, [], settings=NO_REUTERS)
     articles = everything[: 100 if context.quick else 750]
     bodies, sets = [one.body for one in articles], _query_sets(articles, len(articles) // 3)
-    texts, options = [one.body for one in everything], {"workers": context.workers}
+    texts, options = [one.body for one in everything], dict[str, Any](workers=context.workers)
     wv = Word2Vec(texts, tokens="words", sg=1, batched=True, epochs=10, min_count=2, workers=1).wv
     indexes = {"sif": DocumentIndex(bodies, ["bm25", "sif"], vectors=wv, **options)}
     if context.package("onnxruntime"):
@@ -313,7 +313,7 @@ def filters(kind: str, context: Context) -> Case:
     from wordvec import DocumentIndex, DocumentVectors, Word2Vec
 
     texts = _short_texts(context.corpus, 20_000 if context.quick else 1_000_000)
-    random, options = np.random.default_rng(1), {"workers": context.workers}
+    random, options = np.random.default_rng(1), dict[str, Any](workers=context.workers)
     groups = random.integers(GROUPS, size=len(texts))
     metadata = [{"group": group} for group in groups.tolist()]
     drawn = random.integers(len(texts), size=50 if kind == "exact" or context.quick else 500)
