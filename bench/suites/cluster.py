@@ -3,10 +3,9 @@
 import json
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
-from bench import Case, Contender, Context, Step, Trial, program, python, script
+from bench import Case, Contender, Context, Step, Trial, program, script
 from bench.cases import Figures
 from wordvec.errors import MissingExtra
 
@@ -16,48 +15,20 @@ METHODS: dict[str, tuple[str, int, list[object]]] = {
     "batched": ("Batched skip-gram", 5, ["skipgram", "--batched", "--sample", 1e-4]),
     "glove": ("GloVe", 15, ["glove", "--vector-size", 50]),
 }
-# Each is a factor on the sum S of a row's changes, whose squared lengths add up to Q.
-RULES = {
-    "average": "1 / 4",
-    "sum": "1",
-    "min(1, Q / S^2)": "np.minimum(1, squares / (np.square(sums).sum(axis=1) + 1e-30))",
-}
-_WITH_RULE = """
-import numpy as np
-from wordvec._native.merge import HEAD
-from wordvec.cli.main import main
-from wordvec.distributed import merge
-
-def combine(changes, _, combine=merge.combine):
-    def rule(rows, sums, ranks):
-        values = (changes[:, HEAD:].astype(np.uint32) << 16).view(np.float32)
-        squares = np.bincount(merge.rows_of(changes), np.square(values).sum(axis=1))[rows]
-        return sums * np.float32({}).reshape(-1, 1)
-    return combine(changes, rule)
-
-merge.combine = combine
-try:
-    main()
-except SystemExit as end:
-    if "diverged" not in str(end.__context__):  # which is a result, and leaves no report
-        raise
-"""
 
 
 def _epochs(context: Context, method: str) -> int:
     return 1 if context.quick else METHODS[method][1]
 
 
-def _ranks(
-    context: Context, method: str, epochs: int, ranks: int, workers: int = 1, rule: str = ""
-) -> Contender:
+def _ranks(context: Context, method: str, epochs: int, ranks: int, workers: int = 1) -> Contender:
     launcher = shutil.which("mpiexec", path=script("")) or shutil.which("mpiexec")
     if not launcher:
         raise MissingExtra("the cluster suite needs mpiexec; pip install mpi4py mpich")
     command = [
         *([launcher, "-n", ranks] if ranks > 1 else []),
-        *(python(_WITH_RULE.format(RULES[rule])) if rule else [script("wordvec")]),
-        "train", context.corpus, "-o", "vectors.bin", "--method", *METHODS[method][2],
+        script("wordvec"), "train", context.corpus, "-o", "vectors.bin",
+        "--method", *METHODS[method][2],
         "--epochs", epochs, "--workers", workers, "--no-progress", "--json",
         *(["--mpi"] if ranks > 1 else []),
     ]  # fmt: skip
@@ -66,9 +37,7 @@ def _ranks(
         return [Step([*command, "--seed", trial.seed], stdout="report.json")]
 
     def score(trial: Trial) -> Figures:
-        if not (text := (trial.folder / "report.json").read_text()):
-            return {"Diverged": 1}
-        report = json.loads(text)
+        report = json.loads((trial.folder / "report.json").read_text())
         return {
             **context.quality(trial.folder / "vectors.bin"),
             "An epoch, s": sum(epoch["seconds"] for epoch in report["history"]) / epochs,
@@ -76,7 +45,7 @@ def _ranks(
         }
 
     alone = "one thread" if workers == 1 else "one machine"
-    return program(rule or (f"{ranks} ranks" if ranks > 1 else alone), steps, score=score)
+    return program(f"{ranks} ranks" if ranks > 1 else alone, steps, score=score)
 
 
 def _case(
@@ -104,17 +73,8 @@ def speed(method: str, context: Context) -> Case:
     return _case(context, title, method, epochs, contenders)
 
 
-def combiners(method: str, context: Context) -> Case:
-    epochs = _epochs(context, method)
-    contenders = [replace(_ranks(context, method, epochs, 4), name="wordvec: by direction")]
-    contenders += [_ranks(context, method, epochs, 4, rule=rule) for rule in RULES]
-    title = f"{METHODS[method][0]} on 4 ranks, under each rule for combining changes"
-    return replace(_case(context, title, method, epochs, contenders), repeats=1)
-
-
 CASES: dict[str, Callable[[Context], Case]] = {
     "speed": partial(speed, "skipgram"),
     "speed-batched": partial(speed, "batched"),
     **{f"quality-{method}": partial(quality, method) for method in METHODS},
-    **{f"combiners-{method}": partial(combiners, method) for method in ("cbow", "skipgram")},
 }

@@ -233,9 +233,8 @@ def million_words(context: Context) -> Case:
 
 
 def one_thread(work: Work, way: str | None, context: Context) -> Case:
-    """The quick modes get more epochs, or starting and saving would be much of their time."""
     title = f"{work.title}{', batched' * bool(way)}: what threads gain"
-    race = Race(context, replace(work, title=title, epochs=5 if work.cbow or way else 2))
+    race = Race(context, replace(work, title=title))
     return race.case(race.wordvec(max(context.workers, 2), way) + race.wordvec(1, way))
 
 
