@@ -12,10 +12,10 @@ from gensim.models import fasttext as theirs
 from wordvec import (
     FastTextKeyedVectors,
     KeyedVectors,
-    WordvecError,
     load_facebook_vectors,
 )
 from wordvec.cli.main import main
+from wordvec.errors import WordvecWarning
 
 WORDS = ["city", "cafés", "zzzqqq"]
 
@@ -85,8 +85,6 @@ def test_a_part_can_be_loaded(wv, path):
     np.testing.assert_array_equal(few["zzzqqq"], wv["zzzqqq"])
     chosen = KeyedVectors.load(path, words={"zzzqqq", "city"})
     np.testing.assert_array_equal(chosen.vectors, wv[["city", "zzzqqq"]])
-    with pytest.raises(WordvecError, match="as float16 they would be lost"):
-        KeyedVectors.load(path, dtype="float16")
     assert KeyedVectors.load(path, dtype="float16", words=["city"]).vectors.dtype == np.float16
 
 
@@ -128,11 +126,24 @@ def test_a_compressed_native_file_keeps_the_ngrams(wv, tmp_path):
     assert KeyedVectors.load(packed, words=iter(["city"])).index_to_key == ["city"]
     info = json.loads(CliRunner().invoke(main, ["info", str(packed), "--json"]).stdout)
     assert (info["format"], info["words"], info["bucket"]) == ("native", len(wv), 2003)
-    with pytest.raises(WordvecError, match="as float16 they would be lost"):
-        wv.save(tmp_path / "small.wordvec", dtype="float16")
 
 
 def test_a_model_comes_through_a_pipe(wv, path):
     with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as cat:
         piped = KeyedVectors.load(f"/dev/fd/{cat.stdout.fileno()}")
     assert np.array_equal(piped[WORDS], wv[WORDS])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
+def test_another_dtype_has_vectors_for_unknown_words_too(wv, path, tmp_path, dtype):
+    loaded = KeyedVectors.load(path, dtype=dtype)
+    for one in loaded, pickle.loads(pickle.dumps(loaded)):
+        assert one.vectors.dtype == one["zzzqqq"].dtype == dtype
+        np.testing.assert_array_equal(one.vectors, wv.vectors.astype(dtype))
+        np.testing.assert_array_equal(one["zzzqqq"], wv["zzzqqq"].astype(dtype))
+        assert one.most_similar("cityy")[0][0] == wv.most_similar("cityy")[0][0]
+    for one, options in (wv, {"dtype": dtype}), (loaded, {}):
+        with pytest.warns(WordvecWarning, match="holds no n-grams"):
+            one.save(tmp_path / "plain.wordvec", **options)
+        plain = KeyedVectors.load(tmp_path / "plain.wordvec")
+        assert np.array_equal(plain.vectors, loaded.vectors) and "zzzqqq" not in plain

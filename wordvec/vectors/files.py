@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from wordvec.base import checks, extras, mapped
 from wordvec.base.keys import Key, plain_key
-from wordvec.errors import BadType, BadValue
+from wordvec.errors import BadType, BadValue, warn
 from wordvec.io import container, storable
 from wordvec.io.extensions import check_native_extension
 from wordvec.io.gensim.saved import SavedObject
@@ -26,6 +26,7 @@ from wordvec.vectors.formats.reading import Reader, VectorReader
 from wordvec.vectors.freezing import LOCKS
 from wordvec.vectors.lookup import Keyed, Parts
 from wordvec.vectors.storage import DenseStorage
+from wordvec.vectors.storage.composing import ComposingStorage
 from wordvec.vectors.storage.quantized import storage_of
 from wordvec.vectors.storage.subword import SubwordStorage
 from wordvec.vectors.stored import StoredParts, entries_of, matrix_from, parts_from
@@ -96,18 +97,12 @@ def selected(
         others = storage.embeddings.compose(storage.spelled(composed), [-1] * len(composed))
         matrix = np.vstack([storage.take(rows), others])
     else:
-        _check_keeps_ngrams(dtype, "give words= (--words), or convert them to .vec first")
         storage.truncate(stop)
+        if dtype is not None and float_type(dtype) != np.float32:
+            matrix = converted(storage.take(rows), float_type(dtype))
+            return kept, ComposingStorage(matrix, storage), locks
         return kept, storage, locks
     return kept, storage_of(matrix if dtype is None else converted(matrix, dtype)), locks
-
-
-def _check_keeps_ngrams(dtype: DTypeLike | None, for_words_alone: str) -> None:
-    if dtype is not None and float_type(dtype) != np.float32:
-        raise BadValue(
-            f"n-grams are kept only as float32, so as {np.dtype(dtype)} they would be lost",
-            f"leave out dtype (--dtype); or, for the words' vectors alone, {for_words_alone}",
-        )
 
 
 def _snapshot(wv: Keyed) -> tuple[list[Any], NDArray[Any], NDArray[np.int64]]:
@@ -152,9 +147,16 @@ def save(
             path, "end it in .bin, .txt, .csv, .parquet or .npz, with no format="
         )
         mapped.verify(*(entries := entries_of(wv)).values())
-        if isinstance(wv.storage, SubwordStorage):
-            _check_keeps_ngrams(dtype, "save wv.vectors_for_all(wv.index_to_key)")
-        elif dtype is not None:
+        if isinstance(wv.storage, ComposingStorage) and dtype is None:
+            dtype = wv.storage.dtype
+        elif isinstance(wv.storage, SubwordStorage) and dtype and float_type(dtype) == np.float32:
+            dtype = None
+        if dtype is not None:
+            if wv.storage.compose("word") is not None:
+                warn(
+                    f"as {np.dtype(dtype)} the file holds no n-grams, so it has no vectors for "
+                    "unknown words; to keep them, load and save without dtype (--dtype)"
+                )
             entries = {name: entries[name] for name in entries.keys() - wv.storage.arrays().keys()}
             entries["vectors"] = converted(wv.storage.view, float_type(dtype))
         return storable.write(cast(Storable, wv), path, {}, entries)

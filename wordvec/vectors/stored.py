@@ -18,6 +18,7 @@ from wordvec.vectors.formats.codes import Codes
 from wordvec.vectors.freezing import LOCKS
 from wordvec.vectors.lookup import Keyed
 from wordvec.vectors.storage import Storage
+from wordvec.vectors.storage.composing import NGRAMS, ComposingStorage
 from wordvec.vectors.storage.quantized import storage_of
 from wordvec.vectors.storage.subword import SubwordStorage
 from wordvec.vectors.vocabulary import Vocabulary
@@ -56,6 +57,8 @@ def parts_from(entries: Mapping[str, Any], source: str = "the file") -> StoredPa
         storage = (
             SubwordStorage.from_arrays(entries) if has_ngrams else storage_of(matrix_from(entries))
         )
+        if ngrams := {n.removeprefix(NGRAMS): entries[n] for n in entries if n.startswith(NGRAMS)}:
+            storage = ComposingStorage(storage.view, SubwordStorage.from_arrays(ngrams))
         keys, counts = native.PackedKeys.from_arrays(entries, source), entries.get("counts")
         are_counted = counts is None or (counts.dtype, counts.shape) == (np.int64, (len(keys),))
         if len(keys) != len(storage) or not are_counted:
