@@ -16,7 +16,6 @@ from wordvec import (
     TextClassifier,
     Tfidf,
     Word2Vec,
-    WordvecError,
     WordvecWarning,
 )
 from wordvec.cli.main import main
@@ -69,10 +68,15 @@ def test_pandas_own_index_gives_the_ids(index, as_frame):
     assert np.array_equal([tagged.dv[tag] for tag in index], plain.dv.vectors)
 
 
-@pytest.mark.parametrize("model", [DocumentIndex, Doc2Vec])
-def test_an_index_with_repeats_is_refused(model):
-    with pytest.raises(WordvecError, match=r"reset_index|an id of its own"):
-        model(pd.concat([pd.Series(["a b"]), pd.Series(["c d"])]))
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_an_index_with_repeats_leaves_the_rows_numbered(as_frame):
+    texts = pd.Series(["cocoa prices", "oil output", "wheat crop"], [0, 1, 0], name="text")
+    source = texts.to_frame() if as_frame else texts
+    index = DocumentIndex(source)
+    assert index.search("wheat")[0].id == 2
+    assert index.add(source) == [3, 4, 5]
+    tagged, plain = Doc2Vec(source, **SMALL), Doc2Vec(list(texts), **SMALL)
+    assert np.array_equal(tagged.dv[[0, 1, 2]], plain.dv.vectors)
 
 
 def test_an_index_tells_a_record_and_columns_from_texts_by_id():

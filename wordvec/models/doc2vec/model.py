@@ -367,8 +367,6 @@ class Doc2Vec(SgdModel[Doc2VecSettings, Doc2VecWeights]):
         """Returns the source, to be read again."""
         if self.__sklearn_is_fitted__() and not self._is_from_fit:
             return source
-        if hasattr(source, "iloc") and not source.index.is_unique:  # as scikit-learn resamples
-            source = source.reset_index(drop=True)
         fresh = self.__sklearn_clone__()
         data = fresh.reader.read(source, fresh.text_options, fresh.settings)
         fresh.build_vocab(data)

@@ -105,7 +105,7 @@ def _index_as_tags(source: Source, documents: int) -> Tags | None:
     tags = Tags.of(index, integers_first=False)
     if not len(tags.keys) == len(tags.numbers) == documents:
         raise BadValue(
-            "pandas' index gives the documents their tags, but it has repeats, gaps or levels",
+            "pandas' index gives the documents their tags, but it has gaps or levels",
             "number them with reset_index(drop=True), or name their tags with tag_column=",
         )
     return tags

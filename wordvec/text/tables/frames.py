@@ -53,9 +53,11 @@ def values_of(column: Any) -> Iterator[Any]:
 
 def own_index(source: Any) -> list[cells.Cell] | None:
     """The index of a pandas Series or frame, or of a Corpus of one, unless it only numbers the
-    rows from 0."""
+    rows from 0, or repeats, as after `concat`, and so names none."""
     if not hasattr(type(source), "iloc"):
         return source.own_index if hasattr(type(source), "own_index") else None
+    if not source.index.is_unique:
+        return None
     index = cells.typed(source.index.to_list())
     return None if index == list(range(len(index))) else index
 
