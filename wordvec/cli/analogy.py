@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 
 
 @click.command("analogy")
-@click.argument("vectors")
+@file_argument("vectors")
 @click.argument("words", metavar="A B C", nargs=3)
 @querying.method
 @options.topn("Words")

@@ -8,6 +8,7 @@ import click
 
 from wordvec.cli import options, querying
 from wordvec.cli.settings import setting_options
+from wordvec.cli.wildcards import file_argument
 from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
 from wordvec.models.classifier.settings import ClassifierSettings
@@ -15,7 +16,7 @@ from wordvec.models.classifier.settings import ClassifierSettings
 if TYPE_CHECKING:
     from wordvec.models.classifier.estimator import TextClassifier
 
-_sources = click.argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=Path)
+_sources = file_argument("sources", nargs=-1, required=True, metavar="SOURCE...", type=Path)
 
 
 def _label_options(command: Any) -> Any:
@@ -153,7 +154,7 @@ def _load(path: str, sources: tuple[Path, ...], **reading: Any) -> tuple["TextCl
 
 
 @command.command("predict")
-@click.argument("model")
+@file_argument("model")
 @_sources
 @click.option("-n", "--topn", default=1, show_default=True, help="Labels to list; -1 for all.")
 @click.option("--threshold", default=0.0, show_default=True, help="The least probability to list.")
@@ -193,7 +194,7 @@ def predict(
 
 
 @command.command("test")
-@click.argument("model")
+@file_argument("model")
 @_sources
 @options.encoding
 @options.errors

@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue, warn
 from wordvec.io.guards import check_outputs
 
 
 @click.command("convert")
-@click.argument("source")
+@file_argument("source")
 @click.argument("target")
 @click.option(
     "--format",

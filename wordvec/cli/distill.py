@@ -6,12 +6,13 @@ from typing import Any
 import click
 
 from wordvec.cli import options
+from wordvec.cli.wildcards import file_argument
 from wordvec.io.paths import given_path
 
 
 @click.command("distill")
 @click.argument("model")
-@click.argument("text", required=False)
+@file_argument("text", required=False)
 @options.output("A new or empty folder, or an earlier result.", "FOLDER")
 @click.option("--vector-size", type=int, help="Length of the vectors.  [default: 256]")
 @click.option("--epochs", type=int, help="Passes over TEXT.  [default: 3]")

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from wordvec.cli import options
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
 
 
 @click.command("embed")
 @click.argument("model")
-@click.argument("text", default="-")
+@file_argument("text", default="-")
 @options.output("Where the vectors go.", "FILE.npy")
 @click.option("--pooling", type=click.Choice(["cls", "mean"]), help="[default: the model's own]")
 @click.option(

@@ -9,6 +9,7 @@ import click
 
 from wordvec.base.display import text_table
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import file_errors
 from wordvec.evaluate import datasets
 from wordvec.evaluate.analogies import AnalogyReport, evaluate_analogies
@@ -26,7 +27,7 @@ _FOR_BOTH = "files", "set_encoding", "progress", "as_json"
 
 
 @click.command("evaluate")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@file_argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option(
     "--analogies", metavar="SET", multiple=True, help="A file, or questions-words. Repeatable."
 )

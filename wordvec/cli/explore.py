@@ -7,12 +7,13 @@ import click
 
 from wordvec.cli import options, querying
 from wordvec.cli.label_table import read_labels
+from wordvec.cli.wildcards import file_argument
 from wordvec.io.guards import check_outputs
 from wordvec.vectors.explorer.page import check_path
 
 
 @click.command("explore")
-@click.argument("vectors")
+@file_argument("vectors")
 @options.output("The page: NAME.html.")
 @click.option("--labels", metavar="FILE", help="Colour by a table of keys and their labels.")
 @click.option("--key-column", metavar="NAME|N", help="Of --labels.  [default: detected]")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordvec.cli import options, querying, search
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue
 from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
@@ -21,7 +22,7 @@ READING = ("encoding", "errors", "column")
 
 
 @click.command("index")
-@click.argument("sources", nargs=-1, metavar="SOURCE...")
+@file_argument("sources", nargs=-1, metavar="SOURCE...")
 @options.output("Where the index goes, such as notes.wordvec.")
 @click.option(
     "--add",

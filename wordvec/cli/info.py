@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.io.paths import given_path
 from wordvec.text.tokens import restored_name
 
@@ -25,7 +26,7 @@ _RUNS = 5
 
 
 @click.command("info")
-@click.argument("file")
+@file_argument("file")
 @click.option("--verify", is_flag=True, help="Check all of a native file against its checksums.")
 @querying.load_options
 @options.as_json

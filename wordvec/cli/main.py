@@ -3,6 +3,7 @@
 import io
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -81,6 +82,11 @@ COMMANDS = [name for group in GROUPS for name in group.names]
 
 
 class _Commands(click.Group):
+    def main(self, *args: Any, **options: Any) -> Any:
+        """On Windows click would expand *, ~ and %NAME% in every argument, queries too."""
+        options["windows_expand_args"] = False
+        return super().main(*args, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -13,6 +13,7 @@ from wordvec import evaluate
 from wordvec.base.extras import require
 from wordvec.cli import options, querying
 from wordvec.cli.settings import setting_options
+from wordvec.cli.wildcards import file_argument
 from wordvec.cli.wordlists import file_and_columns, pairs_in, short_names, words_in
 from wordvec.errors import BadValue, WordvecWarning
 from wordvec.evaluate.measures.documents import Documents
@@ -69,7 +70,7 @@ _opposites = _all(
     click.option("--pairs", metavar="FILE", help="Opposites, one pair to a row."),
 )
 _corpora = _all(
-    click.argument("corpus", nargs=-1, required=True),
+    file_argument("corpus", nargs=-1, required=True),
     click.option("--by", metavar="COLUMN", help="Split one table into corpora by this column."),
     options.text("words"),
     options.progress,
@@ -99,7 +100,7 @@ def command() -> None:
 
 
 @command.command(epilog=_LISTS)
-@click.argument("vectors")
+@file_argument("vectors")
 @click.argument("lists", metavar="X Y A B", nargs=4)
 @_all(_seeded(200_000), _max_missing, _set_encoding, _outputs, querying.load_options)
 def weat(vectors: str, lists: Sequence[str], set_encoding: str, **given: Any) -> None:
@@ -116,7 +117,7 @@ def weat(vectors: str, lists: Sequence[str], set_encoding: str, **given: Any) ->
 
 
 @command.command(epilog=_LISTS)
-@click.argument("vectors")
+@file_argument("vectors")
 @_all(_opposites, _words(help="The words to place.  [default: the 10 at each end]"))
 @_all(_max_missing, _set_encoding, _outputs, querying.load_options)
 def axis(vectors: str, max_missing: float, **given: Any) -> None:
@@ -134,7 +135,7 @@ def axis(vectors: str, max_missing: float, **given: Any) -> None:
 
 
 @command.command()
-@click.argument("vectors")
+@file_argument("vectors")
 @click.argument("target")
 @_corpora
 @click.option("--window", default=5, show_default=True, help="Words of context on each side.")

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue
 from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
@@ -19,7 +20,7 @@ _LEARNING = ("min_count", "scoring", "connector_words", "delimiter", "passes", "
 
 
 @click.command("phrases")
-@click.argument("corpus", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
+@file_argument("corpus", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
 @click.option(
     "-o",
     "--output",

@@ -6,6 +6,7 @@ import click
 
 from wordvec.base.extras import require
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.cli.wordlists import short_names
 from wordvec.errors import BadValue
 from wordvec.io import pictures
@@ -16,7 +17,7 @@ from wordvec.vectors.search import kmeans
 
 
 @click.command("plot")
-@click.argument("vectors")
+@file_argument("vectors")
 @click.argument("words", metavar="[WORD]...", nargs=-1)
 @click.option("-o", "--output", metavar="FILE", required=True, help="A .png, .svg or .pdf.")
 @click.option(

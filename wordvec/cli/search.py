@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue, file_errors, warn
 from wordvec.io.paths import given_path
 
@@ -26,7 +27,7 @@ weights = click.option(
 
 
 @click.command("search")
-@click.argument("file")
+@file_argument("file")
 @click.argument("words", nargs=-1, metavar="[QUERY]...")
 @options.topn("Documents")
 @click.option(

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from wordvec.cli import options
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue
 from wordvec.io.guards import check_outputs
 from wordvec.io.streams import extension_of, open_output
@@ -18,7 +19,7 @@ _COLUMN = "column: a name, or a position from 0.  [default: the one with a usual
 
 
 @click.command("sessions")
-@click.argument("log", type=click.Path(path_type=Path, allow_dash=True))
+@file_argument("log", type=click.Path(path_type=Path, allow_dash=True))
 @click.option(
     "-o", "--output", metavar="OUT", default="-", help="Text, or .jsonl.  [default: stdout]"
 )

@@ -5,10 +5,11 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 
 
 @click.command("similar")
-@click.argument("vectors")
+@file_argument("vectors")
 @click.argument("words", metavar="WORD...", nargs=-1, required=True)
 @click.option("--negative", metavar="WORD", multiple=True, help="Subtract a word. Repeatable.")
 @options.topn("Words")

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from wordvec.cli import options, querying
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue, warn
 from wordvec.io.atomic import atomic_write
 from wordvec.io.guards import check_outputs
@@ -28,7 +29,7 @@ def _frequency(name: str, default: str, meaning: str) -> Callable[[Any], Any]:
 
 
 @click.command("tfidf")
-@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@file_argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("-q", "--query", help="Print the documents nearest to this text.")
 @click.option(
     "-o",

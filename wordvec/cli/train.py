@@ -12,6 +12,7 @@ from wordvec.cli import options, querying
 from wordvec.cli.help import SectionedCommand
 from wordvec.cli.settings import setting_options
 from wordvec.cli.train_help import SECTIONS
+from wordvec.cli.wildcards import file_argument
 from wordvec.errors import BadValue, Terminated, WordvecError, warn
 from wordvec.io.extensions import check_native_extension
 from wordvec.io.guards import check_outputs
@@ -44,7 +45,7 @@ FILE = click.Path(path_type=Path)
 
 
 @click.command("train", cls=SectionedCommand, sections=SECTIONS)
-@click.argument("corpus", nargs=-1, required=True)
+@file_argument("corpus", nargs=-1, required=True)
 @options.output("Where the result goes.", type=FILE)
 @click.option(
     "--method",
