@@ -3,6 +3,7 @@
 import json
 import pickle
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -116,3 +117,17 @@ def test_e5_reads_its_prefixes(published):
     query, *rows = reference.encode(texts, normalize_embeddings=True)
     assert hits[0].id == 1
     assert_allclose([hit.score for hit in hits], np.dot(rows, query), 0, 1e-5)
+
+
+def test_a_pickle_keeps_the_commit_when_the_branch_moves(counter, monkeypatch):
+    found, head, opened = exporting.load(counter, "cross-encoder"), "first", []
+
+    def load(model, kind, revision, progress):
+        opened.append(revision or head)
+        return replace(found, settings=found.settings | {"commit": opened[-1]})
+
+    monkeypatch.setattr(exporting, "load", load)
+    pickled = pickle.dumps(CrossEncoder("some/model"))
+    head = "second"
+    pickle.loads(pickled)
+    assert opened[-1] == "first"

@@ -1,7 +1,6 @@
 """Cross-encoders, which read a query and a text together and score how well they match."""
 
 from collections.abc import Iterable
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -55,6 +54,7 @@ class CrossEncoder:
         self._network = Network(str(model), exported, machine.worker_count(workers))
         local = Path(given_path(model))
         self._model = str(local.resolve()) if local.is_dir() else model
+        self._commit = None if local.is_dir() else exported.settings.get("commit")
         self._options: dict[str, Any] = {"revision": revision, "workers": workers}
         sample = self._network.tokenizer.inner.encode("a", "b")
         tokens = zip(sample.sequence_ids, sample.ids, sample.type_ids, strict=True)
@@ -107,5 +107,11 @@ class CrossEncoder:
     def __repr__(self) -> str:
         return f"CrossEncoder({self._network.name!r})"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return partial(type(self), **self._options), (self._model,)
+    def __getstate__(self) -> dict[str, Any]:
+        return {"params": self._options | {"model": self._model}, "commit": self._commit}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        params, commit = state["params"], state["commit"]
+        CrossEncoder.__init__(self, **params)  # first as it was cached, which needs no network
+        if commit and self._commit != commit:
+            CrossEncoder.__init__(self, **params | {"revision": commit})
