@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.reference.measures import topical_text
-from wordvec import KeyedVectors, Word2Vec, evaluate
+from wordvec import KeyedVectors, Phrases, Word2Vec, evaluate
 from wordvec.cli.main import main
 from wordvec.cli.wordlists import pairs_in, words_in
 from wordvec.errors import BadValue
@@ -177,3 +177,17 @@ def test_an_ambiguous_file_is_refused(read, given, data, cause):
     Path(given.partition(":")[0]).write_bytes(data)
     with pytest.raises(BadValue, match=cause):
         read(given, "utf-8")
+
+
+def test_usage_joins_the_phrases_of_the_model():
+    lines = [f"{line} free trade {line}" for line in LINES]
+    phrases = Phrases(lines, min_count=100, threshold=0.01)
+    model = Word2Vec(lines, vector_size=6, epochs=1, workers=1, phrases=phrases)
+    assert "free_trade" in model.wv
+    model.save("model.wordvec")
+    pandas.DataFrame({"year": [0, 1] * 100, "text": lines}).to_csv("trade.csv")
+    expected = evaluate.a_la_carte(model, lines).usage("free_trade", [0, 1] * 100, permutations=9)
+    found = run(
+        "measure usage model.wordvec free_trade trade.csv --by year --permutations 9 --json"
+    )
+    assert found["distance"] == pytest.approx(expected.distance, rel=1e-3)

@@ -5,6 +5,7 @@ import io
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,10 +19,11 @@ from wordvec.cli.wordlists import file_and_columns, pairs_in, short_names, words
 from wordvec.errors import BadValue, WordvecWarning
 from wordvec.evaluate.measures.documents import Documents
 from wordvec.evaluate.measures.words import WordVectors
-from wordvec.io import pictures
+from wordvec.io import container, pictures
 from wordvec.io.atomic import atomic_write
 from wordvec.io.extensions import check_extension
 from wordvec.io.guards import check_outputs
+from wordvec.io.paths import given_path
 from wordvec.models import Word2Vec
 from wordvec.models.word2vec.settings import Word2VecSettings
 from wordvec.text.options import TextOptions
@@ -145,7 +147,8 @@ def usage(vectors: str, target: str, corpus: Sequence[str], by: str | None, **gi
     """Compare how corpora use a word or phrase, by à la carte vectors.
 
     It lists the TARGET's neighbours in each CORPUS, and tests whether they differ. A few dozen
-    occurrences are enough, and the TARGET needs no vector of its own.
+    occurrences are enough, and the TARGET needs no vector of its own. A model's own --tokens and
+    --phrases are the default.
 
     \b
     Examples:
@@ -153,7 +156,8 @@ def usage(vectors: str, target: str, corpus: Sequence[str], by: str | None, **gi
       wordvec measure usage model.wordvec bank 1900/ 2000/ --plot bank.pdf
     """
     show = _shower(given, [vectors, *corpus, given["phrases"]])
-    text, test = TextOptions(**_taken(given, *_TEXT)), _taken(given, "permutations seed")
+    text = TextOptions(**_taken(given, *_TEXT) | _own_text_options(vectors))
+    test = _taken(given, "permutations seed")
     wv, sources = querying.load(vectors), _sources(corpus, by, text)
     read = partial(
         Documents.read, options=text, workers=given["workers"], progress=given["progress"]
@@ -221,6 +225,17 @@ def bootstrap(corpus: Sequence[str], by: str | None, **given: Any) -> None:
 def _taken(given: dict[str, Any], *names: str) -> dict[str, Any]:
     """Remove these options, and return them."""
     return {name: given.pop(name) for name in " ".join(names).split()}
+
+
+def _own_text_options(file: str) -> dict[str, Any]:
+    """How a saved model makes words, unless the command line says otherwise."""
+    if not (Path(path := given_path(file)).is_file() and container.is_native(path)):
+        return {}
+    stored = container.load(path)
+    with container.damage_errors(path):
+        own = vars(TextOptions.restore(stored.info, stored.arrays))
+    names = [name for name in ("tokens", "phrases") if not options.was_typed(name)]
+    return {name: own[name] for name in names if own[name] is not None}
 
 
 def _model(given: dict[str, Any]) -> Word2Vec:
