@@ -191,3 +191,9 @@ def test_usage_joins_the_phrases_of_the_model():
         "measure usage model.wordvec free_trade trade.csv --by year --permutations 9 --json"
     )
     assert found["distance"] == pytest.approx(expected.distance, rel=1e-3)
+
+
+def test_info_shows_each_setting_once():
+    Word2Vec(LINES, vector_size=6, window=3, epochs=1, workers=1).save("model.wordvec")
+    shown = run("info model.wordvec")
+    assert "window=3" in shown and shown.count("window ") == 0

@@ -59,6 +59,9 @@ def command(file: str, as_json: bool, verify: bool, **load_options: Any) -> None
         querying.print_json(facts)
         return
     lines = dict(_lines({**facts, "format": _FORMATS.get(facts["format"], facts["format"])}))
+    for run in facts.get("runs", [])[:_RUNS][-1:]:  # its settings have been shown
+        shown = [line for line in _lines(run["settings"]) if line[0] not in facts]
+        lines = {name: value for name, value in lines.items() if (name, value) not in shown}
     width = max(map(len, lines))
     for name, value in lines.items():
         click.echo(querying.shown(f"{name.replace('_', ' '):{width}}  {value}"))
