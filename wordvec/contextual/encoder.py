@@ -273,10 +273,13 @@ class Encoder(TextEncoder):
 
     def __getstate__(self) -> dict[str, Any]:
         params = self._params | {"model": self._model}
-        return {"params": params, "commit": self.commit, "probe": self._probe().tolist()}
+        state = {"params": params, "commit": self.commit, "probe": self._probe().tolist()}
+        return state | {"truncate_dim": self._sentences.truncate_dim}
 
     def _probe(self) -> Floats:
-        (block,) = SentenceEncoder(self._network, None, False).blocks([PROBE], None, True, 1)
+        whole = SentenceEncoder(self._network, None, False)
+        whole.truncate_dim = None
+        (block,) = whole.blocks([PROBE], None, True, 1)
         return block[0]
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -285,6 +288,7 @@ class Encoder(TextEncoder):
         is_folder = Path(params["model"]).is_dir()
         if commit and self.commit != commit and not is_folder:
             Encoder.__init__(self, **params | {"revision": commit})
+        self._sentences.truncate_dim = state.get("truncate_dim")  # 0.2 cut no vector
         if "probe" in state:
             probe = np.array(state["probe"], np.float32)
             has_changed = is_folder and not is_same_model(self._probe(), probe)

@@ -127,7 +127,8 @@ def _completed(found: Folder, name: str, revision: str | None) -> Folder:
     with suppress(WordvecError):
         source = PublishedModel(Repository(name, revision, False, offline=True))
         config = source.json(SENTENCE_CONFIG) if SENTENCE_CONFIG in source.files else {}
-        told = {"kind": source.kind, "prompts": prompts_in(config)[1]}
+        told: ModelSettings = {"kind": source.kind, "prompts": prompts_in(config)[1]}
+        told["truncate_dim"] = config.get("truncate_dim")
         return replace(found, settings=found.settings | told)
     return found
 

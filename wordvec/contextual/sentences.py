@@ -120,6 +120,7 @@ class SentenceEncoder(BlockEncoder):
         self._network, self._settings, self._progress = network, network.settings, progress
         self.tokenizer, self._special = network.tokenizer, len(network.tokenizer.frame)
         self.prompt, self.prompts = self._settings["prefix"], self._settings.get("prompts", {})
+        self.truncate_dim: int | None = self._settings.get("truncate_dim")
         self.cuts = max_length is not None
         self.max_length = checks.integer(
             "max_length",
@@ -152,8 +153,10 @@ class SentenceEncoder(BlockEncoder):
             vectors = vectors @ weight.T + bias
             if activation == "tanh":
                 vectors = np.tanh(vectors)
-        wanted = self._settings["normalize"] if normalize is None else normalize
-        return cosine.unit(vectors) if wanted else vectors
+        if normalize is None and self._settings["normalize"]:
+            vectors = cosine.unit(vectors)  # before the cut, as in sentence-transformers
+        vectors = np.ascontiguousarray(vectors[:, : self.size(pooling)])
+        return cosine.unit(vectors) if normalize else vectors
 
     def tokenizer_json(self) -> str:
         """A tokenizer that needs no help to give these ids, but for the prompt's."""
@@ -200,9 +203,11 @@ class SentenceEncoder(BlockEncoder):
         return ["lasttoken" if last else pooling]
 
     def size(self, pooling: str | None) -> int:
-        if pooling is None and self._dense:
-            return len(self._dense[-1][1])
-        return len(self._modes(pooling)) * self._settings["size"]
+        size = len(self._modes(pooling)) * self._settings["size"]
+        if pooling is not None:
+            return size
+        size = len(self._dense[-1][1]) if self._dense else size
+        return min(size, self.truncate_dim or size)
 
     @cached_property
     def _dense(self) -> list[tuple[Floats, Floats, str]]:

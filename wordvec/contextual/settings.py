@@ -34,7 +34,7 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
         return source.json(name) if modules or name in source.files else {}
 
     sentence = sentence_file("sentence_bert_config.json")
-    prefix, prompts = prompts_in(sentence_file(SENTENCE_CONFIG))
+    prefix, prompts = prompts_in(own := sentence_file(SENTENCE_CONFIG))
     positions = _positions(source)
     limit = sentence.get("max_seq_length") or source.json("tokenizer_config.json").get(
         "model_max_length"
@@ -66,6 +66,8 @@ def encoder_settings(source: PublishedModel, out: Path) -> ModelSettings:
             raise _unsupported(source, f"the module {kind}")
     if dense:
         (out / folder.DENSE).write_bytes(save(dense))
+    if own.get("truncate_dim"):
+        settings["truncate_dim"] = own["truncate_dim"]
     return settings | {"prompts": prompts}
 
 

@@ -113,6 +113,9 @@ class EncoderVectors(SentenceVectors):
                     "leave out max_length, or index the documents again",
                 )
             encoder = copy.copy(encoder).set_params(max_length=length)
+        if encoder.sentences.size(None) < len(self.probe):  # 0.2 ignored truncate_dim
+            encoder = copy.copy(encoder)
+            encoder.sentences.truncate_dim = None
         if not is_same_model(encoder.encode(PROBE), self.probe):
             raise BadValue(
                 f"the model gives other vectors than {self.settings['model']} did for this index",
