@@ -18,13 +18,18 @@ from wordvec.errors import BadType
 Tokens = str | Callable[[str], Iterable[Any]]
 Splitter = Callable[[str], list[Any]]
 
-NAMES = ("whitespace", "words", "spaced-words", "chinese", "sklearn")
-COMPOSING = ("words", "spaced-words", "chinese")  # these give words in Unicode's NFC
+CHINESE = ("chinese", "ascii-chinese")  # the latter cuts Latin words at their accented letters
+NAMES = ("whitespace", "words", "spaced-words", *CHINESE, "sklearn")
+COMPOSING = ("words", "spaced-words", *CHINESE)  # these give words in Unicode's NFC
 LOWERING = (*COMPOSING, "sklearn")
 MAX_WORD_BYTES = 1000
 # A stored "words" was written before that rule made pairs, so the present one has another name.
-_STORED_NAMES = {"words": "paired-words"}
-_RESTORED_NAMES = {"words": "spaced-words", "paired-words": "words"}
+# So it is with "chinese", from before that kept accented words whole.
+_STORED_NAMES = {"words": "paired-words", "chinese": "latin-chinese"}
+_RESTORED_NAMES = {"words": "spaced-words", "chinese": "ascii-chinese"}
+_RESTORED_NAMES |= {stored: name for name, stored in _STORED_NAMES.items()}
+_ACCENTED = "\u00c0-\u024f\u0300-\u036f\u1e00-\u1eff"
+_ACCENTED_WORD = re.compile(f"(?<![0-9A-Za-z])([0-9A-Za-z]*+[{_ACCENTED}][0-9A-Za-z{_ACCENTED}]*)")
 
 # The scripts that put no spaces between words, as first and last code points, less their digits.
 HAN = ((0x3005, 0x3007), (0x3400, 0x9FFF), (0xF900, 0xFAFF), (0x20000, 0x3FFFF))
@@ -100,9 +105,10 @@ def rules_named(name: str, keep_case: bool = False) -> Rules:
     prose = Rules(fold=table, prepare=prepare, breaks=WHITESPACE + _PUNCTUATION)
     if name == "sklearn":
         return replace(prose, skip_letters=True, max_bytes=sys.maxsize)
-    if name == "chinese":
-        segment = partial(_segment, extras.require("rjieba", "chinese").cut, table, prepare)
-        return replace(prose, fold=None, prepare=segment)
+    if name in CHINESE:
+        cut = extras.require("rjieba", "chinese").cut
+        cut = partial(_cut_around_accented, cut) if name == "chinese" else cut
+        return replace(prose, fold=None, prepare=partial(_segment, cut, table, prepare))
     return prose
 
 
@@ -171,6 +177,12 @@ def _lower_irregular(data: bytes) -> bytes:
             text = line.decode("utf-8", "surrogateescape").lower()
             lines[index] = text.encode("utf-8", "surrogateescape")
     return b"\n".join(lines)
+
+
+def _cut_around_accented(cut: Callable[[str], list[str]], line: str) -> list[str]:
+    """jieba keeps only ASCII letters together."""
+    parts = enumerate(_ACCENTED_WORD.split(line))
+    return [word for place, part in parts for word in ([part] if place % 2 else cut(part))]
 
 
 def _segment(

@@ -12,7 +12,7 @@ from wordvec.documents.index.texts import Document
 from wordvec.text.corpus.corpus import Corpus
 from wordvec.text.reading import ReadOptions
 from wordvec.text.terms import in_lower_case
-from wordvec.text.tokens import LOWERING
+from wordvec.text.tokens import CHINESE, LOWERING
 
 
 class Represented(NamedTuple):
@@ -67,7 +67,7 @@ def split_once(
             return corpora[key]
         cased = corpora.get((rule, True))
         # jieba's cuts depend on case, and tokens that were given keep theirs.
-        if cased is not None and cased.from_text and rule != "chinese":
+        if cased is not None and cased.from_text and rule not in CHINESE:
             corpora[key] = in_lower_case(cased, one.workers)
         else:
             corpora[key] = ReadOptions(one.tokens).lines(

@@ -22,7 +22,7 @@ from wordvec.documents.index.segments import Snapshot
 from wordvec.documents.index.texts import Document, as_text
 from wordvec.errors import BadType, BadValue
 from wordvec.text.queries import tokens_as_typed
-from wordvec.text.tokens import Splitter, tokenizer
+from wordvec.text.tokens import CHINESE, Splitter, tokenizer
 
 CANDIDATES = 100  # of each ranking, for fusion and reranking
 
@@ -85,7 +85,7 @@ def asked_by(
             if id(one.tokens) not in by_function:
                 by_function[id(one.tokens)] = _split(own, tokenizer(one.tokens))
             own = by_function[id(one.tokens)]
-        elif snapshot.has_tokens and one.tokens not in (None, "chinese"):
+        elif snapshot.has_tokens and one.tokens not in (None, *CHINESE):
             is_token, split = partial(one.has_token, held), tokenizer(one.tokens)
             own = _split(own, partial(_like_tokens, is_token, split, snapshot.has_text))
         asked[place] = one.queries(own)

@@ -45,7 +45,8 @@ class Corpus(Storable):
     tokens : {"whitespace", "words", "spaced-words", "chinese", "sklearn"} or callable
         How text is split; by default at whitespace. "words" lower-cases raw prose, drops its
         punctuation, and cuts unspaced scripts, such as Chinese and Thai, into overlapping pairs of
-        characters. "spaced-words" leaves those whole.
+        characters. "spaced-words" leaves those whole. "ascii-chinese", the "chinese" of 0.2.0,
+        cuts Latin words at their accented letters.
     encoding : str, default "utf-8"
         The encoding of files, and of lines given as bytes.
     errors : str, default "strict"
