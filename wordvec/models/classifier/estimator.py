@@ -1,6 +1,5 @@
 """TextClassifier."""
 
-import secrets
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,9 +8,9 @@ from typing import Any, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from wordvec.base import checks, machine
+from wordvec.base import checks
 from wordvec.base.locks import Lock
-from wordvec.errors import BadType, BadValue, warn
+from wordvec.errors import BadValue, warn
 from wordvec.io import container
 from wordvec.io.atomic import again_if_replaced
 from wordvec.io.container import Info
@@ -19,20 +18,17 @@ from wordvec.io.paths import StrPath, given_path
 from wordvec.io.storable import Entries, State, Storable
 from wordvec.io.streams import extension_of
 from wordvec.models.classifier import compressing, weights
-from wordvec.models.classifier.classes import Classes, Label
-from wordvec.models.classifier.labels import LabelReader, Targets
+from wordvec.models.classifier.classes import Label
+from wordvec.models.classifier.labels import Targets
 from wordvec.models.classifier.meter import Meter
 from wordvec.models.classifier.model import Classifier
-from wordvec.models.classifier.reading import ExampleReader
+from wordvec.models.classifier.parameters import check_for_partial_fit, reader_for, trainer_for
 from wordvec.models.classifier.settings import ClassifierSettings
 from wordvec.models.classifier.texts import Texts
 from wordvec.models.classifier.trained import TrainedClassifier
-from wordvec.models.classifier.trainer import Trainer
 from wordvec.text.estimator import TextEstimator
-from wordvec.text.options import TextOptions
 from wordvec.text.reading import Source
 from wordvec.text.tables.table import Columns
-from wordvec.text.terms import Rule
 from wordvec.text.tokens import restored_name, stored_name
 from wordvec.training.driver import Outcome
 from wordvec.training.history import Epoch
@@ -210,38 +206,6 @@ class TextClassifier(TextEstimator, Storable):
         """The seed that the model was first trained with."""
         return self._trained.seed
 
-    def _trainer(self, trained: TrainedClassifier | None, **changes: Any) -> Trainer:
-        given = {name: getattr(self, name) for name in ClassifierSettings.rules()}
-        if self.seed is None:
-            given["seed"] = trained.seed if trained else secrets.randbits(32)
-        settings = ClassifierSettings(**given | changes, clips=True).checked()
-        if not trained and settings.min_n > settings.max_n:
-            problem = f"min_n={self.min_n} is above max_n={self.max_n}, which leaves no n-gram"
-            raise BadValue(problem, "raise max_n")
-        patience = None if trained else self.n_iter_no_change
-        run = RunOptions(progress=self.progress, n_iter_no_change=patience, tol=self.tol).checked()
-        return Trainer(settings, run, self.class_weight, self.pretrained)
-
-    def _reader(self, trained: TrainedClassifier | None, y: Targets = None) -> ExampleReader:
-        """Words are made as in the fit, but each file may have its own encoding and columns."""
-        if not isinstance(self.label_separator, str | None):
-            raise BadType(f"label_separator must be a string, not {self.label_separator!r:.60}")
-        case = checks.choice("ignore_label_case", self.ignore_label_case, (None, False, True))
-        labels = LabelReader(trained.classes if trained else Classes(), self.label_separator, case)
-        is_marked = y is None and self.label_column is None
-        if trained:
-            own, stop_words, stemmer = trained.words
-            tokens, phrases = own.tokens, own.phrases
-        else:
-            tokens, phrases = self.tokens or ("whitespace" if is_marked else "words"), self.phrases
-            rule = Rule.checked(tokens, (1, 1), self.stop_words, stemmer=self.stemmer)
-            stop_words, stemmer = rule.stop_words, rule.stemmer
-        options = TextOptions(tokens, self.encoding, self.errors, self.column, phrases)
-        workers, chooses = machine.worker_count(self.workers), not self.tokens
-        return ExampleReader(
-            options, stop_words, stemmer, labels, self.label_column, workers, chooses
-        )
-
     def _warn_of_unused_settings(self) -> None:
         if self.loss != "ns":
             self._warn_of_unused("loss='ns'", "negative")
@@ -273,7 +237,7 @@ class TextClassifier(TextEstimator, Storable):
         held_out : optional
             A tuple (texts, labels), or a source that holds its labels, whose loss is recorded.
         """
-        trainer, reader = self._trainer(None), self._reader(None, y)
+        trainer, reader = trainer_for(self, None), reader_for(self, None, y)
         share = checks.number("validation_fraction", self.validation_fraction, 0, 1)
         tunes = checks.choice("thresholds", self.thresholds, (None, "tuned"))
         self._warn_of_unused_settings()
@@ -288,7 +252,7 @@ class TextClassifier(TextEstimator, Storable):
         if held_out is not None:
             is_pair = isinstance(held_out, tuple) and len(held_out) == 2
             pair: Any = held_out if is_pair else (held_out, None)
-            watched = self._reader(trained).for_testing(*pair).examples
+            watched = reader_for(self, trained).for_testing(*pair).examples
         trainer.train(trained, examples, watched)
         trained.thresholds = trained.tuned(watched, reader.workers) if tunes and watched else tuned
         with self._changing:
@@ -317,14 +281,9 @@ class TextClassifier(TextEstimator, Storable):
             How much each text counts, up to 1,000. Unlike in `fit`, a weight of 2 is two steps
             whatever the other weights are.
         """
-        for name in ("n_iter_no_change", "thresholds"):
-            if getattr(self, name) is not None and self._fit is None:
-                raise BadValue(f"partial_fit holds no texts out for {name}", "unset it, or use fit")
-        if isinstance(self.class_weight, str):
-            problem = f"partial_fit sees too few texts for class_weight={self.class_weight!r}"
-            raise BadValue(problem, "give a dict of the labels' weights")
+        check_for_partial_fit(self, self._fit)
         with self._changing:
-            trainer, reader = self._trainer(self._fit, epochs=1), self._reader(self._fit, y)
+            trainer, reader = trainer_for(self, self._fit, epochs=1), reader_for(self, self._fit, y)
             given = reader.for_training(source, y, trainer.settings, sample_weight, classes)
             if trained := self._fit:
                 trained.lock.write(partial(trainer.update, trained, given))
@@ -345,14 +304,14 @@ class TextClassifier(TextEstimator, Storable):
             As for `fit`.
         """
         with self._changing:
-            reader = self._reader(trained := self._trained)
+            reader = reader_for(self, trained := self._trained)
             tuned = trained.tuned(reader.for_testing(source, y).examples, reader.workers)
             trained.lock.write(partial(setattr, trained, "thresholds", tuned))
         return self
 
     def _predicted(self, source: Source, method: Callable[..., T], *arguments: object) -> T:
         """Call a method of the trained classifier with the texts, `arguments` and the workers."""
-        reader = self._reader(trained := self._trained)
+        reader = reader_for(self, trained := self._trained)
         texts = Texts.of_encoded(
             (reader.text_without_marks if trained.is_marked else reader.text)(source)
         )
@@ -392,7 +351,7 @@ class TextClassifier(TextEstimator, Storable):
         return self._predicted(source, TrainedClassifier.top, k, threshold)
 
     def _measured(self, source: Source, y: Targets) -> tuple[list[Label], Meter, NDArray[np.bool_]]:
-        reader = self._reader(trained := self._trained)
+        reader = reader_for(self, trained := self._trained)
         given = reader.for_testing(source, y)
         return trained.lock.read(partial(trained.measure, given, reader.workers))
 
@@ -407,13 +366,7 @@ class TextClassifier(TextEstimator, Storable):
             undefined is NaN.
         """
         labels, meter, is_right = self._measured(source, y)
-        return {
-            "texts": meter.examples,
-            "accuracy": int(is_right.sum()) / meter.examples,
-            **meter.counts().figures(),
-            "macro_f1": meter.macro_f1(),
-            "labels": {label: meter.counts(n).figures() for n, label in enumerate(labels)},
-        }
+        return meter.report(labels, int(is_right.sum()))
 
     def score(
         self, source: Source, y: Targets = None, sample_weight: ArrayLike | None = None
@@ -467,14 +420,14 @@ class TextClassifier(TextEstimator, Storable):
             warn("without a cutoff nothing is left out, so the model is not trained again")
 
         def retrain(smaller: Classifier) -> None:
-            examples = self._reader(trained).for_testing(source, y).examples
+            examples = reader_for(self, trained).for_testing(source, y).examples
             examples = weights.with_sample_weights(examples, sample_weight)
             job = trainer.job(smaller, trained.classes, examples)
             runs.append(trainer.record(trained, examples, job))
             job.run(Outcome(), trainer.run)
 
         with self._changing:
-            settings = (trainer := self._trainer(trained := self._trained)).settings
+            settings = (trainer := trainer_for(self, trained := self._trained)).settings
             runs = trained.runs[:]
             model = compressing.quantized(
                 trained.model, cutoff, None if source is None else retrain, part_size,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,6 +69,16 @@ class Meter:
     def counts(self, label: int | None = None) -> Counts:
         counts = self._counts.sum(axis=0) if label is None else self._counts[label]
         return Counts(*counts.tolist())
+
+    def report(self, labels: list[Any], right: int) -> dict[str, Any]:
+        """All the figures, given the labels' names and how many texts were wholly right."""
+        return {
+            "texts": self.examples,
+            "accuracy": right / self.examples,
+            **self.counts().figures(),
+            "macro_f1": self.macro_f1(),
+            "labels": {label: self.counts(n).figures() for n, label in enumerate(labels)},
+        }
 
     def macro_f1(self) -> float:
         """The mean F1 of the labels that are true of some text, or predicted for one."""
