@@ -246,7 +246,7 @@ def test_merges_add_up_changes_where_the_loss_is_flat(sg, workers):
 
 def test_merges_are_damped_where_the_loss_is_steep():
     """The root settles within each copy's turn, so the whole of 16 changes would be 16 too many."""
-    mode, weights = replace(DEFAULTS, sg=True, hs=True, negative=0), random_weights(2, 1)
+    mode, weights = replace(DEFAULTS, sg=False, hs=True, negative=0), random_weights(2, 1)
     ids, lookup = np.zeros(CHUNK + 1, np.uint32), np.arange(2, dtype=np.int32)
     kernel, roots = bind(weights, np.full(2, 100), mode, 16, frozen=np.ones(2, bool)), []
     plan = kernel.plan(ids, lookup, 0, len(ids))._replace(chunk=2, stop=2, alpha=(0.5, 0.5))
@@ -257,9 +257,18 @@ def test_merges_are_damped_where_the_loss_is_steep():
     assert 0 < roots[1] / roots[0] < 0.2
 
 
+@pytest.mark.parametrize("workers", [2, 16, 64])
+def test_skipgrams_nodes_are_never_damped(workers):
+    """Damped on 16 threads, they take WordSim-353 from 0.66 to 0.48."""
+    counts, mode = 10**6 // np.arange(1, 1000), replace(DEFAULTS, sg=True, hs=True, negative=0)
+    hot = hot_rows.by_matrix(Tables(counts, mode, 4, huffman_tree(counts)), workers)
+    assert not any(hot["nodes"].damped)
+    assert any(hot["vectors"].damped) == (workers > 2)
+
+
 def test_more_threads_merge_the_hottest_rows_no_sooner_and_damp_fewer():
     uses = 6 / np.arange(1, 10_000)
-    few, many = (hot_rows.plan(uses, 100, workers).damped for workers in (4, 64))
+    few, many = (hot_rows.plan(uses, 100, workers, 1).damped for workers in (4, 64))
     assert few[:8] == many[:8] and few[7] > 0
     assert 0 < many[-1] <= few[-1] / 16 + 1
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from wordvec._native.sgd import TIERS
 from wordvec.base.rows import row_stride
-from wordvec.training.sgd.tables import Tables
+from wordvec.training.sgd.tables import KernelSettings, Tables
 
 HOT_BYTES = 4 << 20  # of one matrix, for each thread; as much again holds the rows' last merge
 LEAST_USES = 1e-3  # for each centre word, of a row that is worth a copy
@@ -28,10 +28,6 @@ MOST_WORKERS = 32  # with more, such a copy would be merged at nearly every use,
 # The hottest rows' merges are damped instead, and come no sooner on more threads.
 DAMPED_USES = 32  # by one thread, between two merges
 LONGEST_WAIT = 1 << 15  # in all the threads' centre words; a damped row that waits longer lags
-DAMPING = 1.0
-BATCHED_DAMPING = 0.5  # its steps are noisier, so its changes show more curvature than there is
-# Under CBOW, even two threads' summed changes leave the nodes noisier, and the vectors worse.
-CBOW_NODE_DAMPING = 2.0
 
 _planned: WeakKeyDictionary[Tables, tuple[int, dict[str, "HotRows"]]] = WeakKeyDictionary()
 
@@ -48,17 +44,30 @@ def most_hot_rows(rows: int, size: int, workers: int) -> int:
     return min(rows, HOT_BYTES // (4 * row_stride(size))) if workers > 1 else 0
 
 
-def plan(uses: NDArray[np.float64], size: int, workers: int, batched: bool = False) -> HotRows:
+def plan(
+    uses: NDArray[np.float64], size: int, workers: int, damping: float, batched: bool = False
+) -> HotRows:
     """Plan the copies of a matrix whose row i is updated uses[i] times for each centre word."""
     uses = uses[: most_hot_rows(len(uses), size, workers)]
     # A tier is a prefix of the rows, so a row counts as no colder than any after it.
     uses = np.maximum.accumulate(uses[::-1])[::-1]
     uses = uses[uses >= LEAST_USES]
     if workers == 2:
-        return HotRows(_tiers(uses, (UNMERGED_BY_TWO_BATCHED if batched else UNMERGED_BY_TWO) / 2))
-    hottest = uses[uses * LONGEST_WAIT >= DAMPED_USES * workers]
+        tiers = _tiers(uses, (UNMERGED_BY_TWO_BATCHED if batched else UNMERGED_BY_TWO) / 2)
+        return HotRows(tiers, tiers, damping) if damping else HotRows(tiers)
+    hottest = uses[uses * LONGEST_WAIT >= DAMPED_USES * workers] if damping else uses[:0]
     tiers = _tiers(uses if workers <= MOST_WORKERS else hottest, UNMERGED / workers)
-    return HotRows(tiers, _tiers(hottest, DAMPED_USES), BATCHED_DAMPING if batched else DAMPING)
+    return HotRows(tiers, _tiers(hottest, DAMPED_USES), damping)
+
+
+def _damping(settings: KernelSettings, matrix: str, workers: int) -> float:
+    """Steps that go the same way show more curvature than there is. Targets that are damped by that
+    lag behind, and the inputs drift as one to make up for it, which blurs their cosines."""
+    if matrix == "nodes":
+        # Skip-gram's window takes the same step many times. Under CBOW, even two threads' summed
+        # changes leave the nodes noisier, and the vectors worse.
+        return 0 if settings.sg else 2
+    return 0 if workers == 2 else 0.5 if settings.batched else 1
 
 
 def _tiers(uses: NDArray[np.float64], between_merges: float) -> tuple[int, ...]:
@@ -73,12 +82,9 @@ def by_matrix(tables: Tables, workers: int) -> dict[str, HotRows]:
     kept = max(float((tables.counts * tables.keep_chances).sum()), 1)
     if settings.softmax:  # every prediction writes to every row, if only a little
         uses["outputs"] = np.full(tables.words, uses["outputs"].sum())
-    hot = {
-        name: plan(rows / kept, tables.size, workers, settings.batched and name != "nodes")
-        for name, rows in uses.items()
-    }
-    if settings.hs and not settings.sg:
-        tiers, damped, _ = hot["nodes"]
-        hot["nodes"] = HotRows(tiers, tiers if workers == 2 else damped, CBOW_NODE_DAMPING)
+    hot = {}
+    for name, rows in uses.items():
+        damping, batched = _damping(settings, name, workers), settings.batched and name != "nodes"
+        hot[name] = plan(rows / kept, tables.size, workers, damping, batched)
     _planned[tables] = workers, hot
     return hot
