@@ -4,7 +4,7 @@
 
 #define FOUR_BYTES "\xF0\x9F\x98\x80"
 
-static const char *const tokens[] = {"[UNK]", "a", "##a", "ab", "!", FOUR_BYTES, "##" FOUR_BYTES};
+static const char *const tokens[] = {"[UNK]", "a", "##a", "ab", "!", FOUR_BYTES, ("##" FOUR_BYTES)};
 enum { UNKNOWN, A, MORE_A, AB, BANG, WIDE, MORE_WIDE, TOKENS };
 
 /* The vectors are one-hot, so a mean is each token's share of the text. */
