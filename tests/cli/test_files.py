@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from wordvec.cli.main import main
 
 ROWS = "cat 1 0\n中文 1 1\ncar 0 1\n"
+INPUTS = ("in.txt", "in.svg", "in_metadata.tsv", "in.vocab.json", "notes/m.npz")
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +16,7 @@ def _home(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HOME", str(tmp_path))
     Path("notes").mkdir()
-    for name in ("in.txt", "in.svg", "in_metadata.tsv", "in.vocab.json", "notes/m.npz"):
+    for name in INPUTS:
         Path(name).write_text(ROWS, "utf-8")
 
 
@@ -40,7 +41,9 @@ def test_no_input_is_overwritten(arguments):
     result = run(arguments)
     assert (result.exit_code, result.stderr.count("\n")) == (1, 1)
     assert "overwritten" in result.stderr
-    assert [path.read_text("utf-8") for path in Path().rglob("*.*")] == [ROWS] * 5
+    files = [path for path in Path().rglob("*.*") if not path.parts[0].startswith(".")]
+    held = {path.as_posix(): path.read_text("utf-8") for path in files}
+    assert held == dict.fromkeys(INPUTS, ROWS)
 
 
 @pytest.mark.parametrize("arguments", ["demo -o -", "embed model in.txt -o -"])
