@@ -74,13 +74,18 @@ void WV_VARIANT(wv_damp)(float *change, int64_t copies, float exposure, float da
     int64_t size = curvature->size;
     float weight = damping * (float)(copies - 1), flattest = curvature->moments[curvature->count];
     float others = 1 + weight * (1 - expf(-exposure * flattest));
+    /* The directions are at right angles, so no dot product need wait for another's correction. */
+    float corrections[curvature->count + 1];
     for (int64_t k = 0; k < curvature->count; k++) {
+        corrections[k] = 0;
         if (weight * exposure * fabsf(curvature->moments[k] - flattest) < NEGLIGIBLE)
             continue;
-        const float *direction = curvature->directions + k * size;
         float own = 1 + weight * (1 - expf(-exposure * curvature->moments[k]));
-        add_scaled(change, (others / own - 1) * dot(change, direction, size), direction, size);
+        corrections[k] = (others / own - 1) * dot(change, curvature->directions + k * size, size);
     }
+    for (int64_t k = 0; k < curvature->count; k++)
+        if (corrections[k] != 0)
+            add_scaled(change, corrections[k], curvature->directions + k * size, size);
     scale_row(change, 1 / others, size);
 }
 

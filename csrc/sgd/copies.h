@@ -56,14 +56,24 @@ WV_INLINE float *copy_at(const row_copies *copies, uint32_t slot) {
     return copies->blocks[slot / BLOCK_COPIES] + slot % BLOCK_COPIES * copies->stride;
 }
 
-static __attribute__((noinline)) float *new_copy(row_copies *copies, int64_t row) {
+static void copies_clear(row_copies *copies) {
+    for (; copies->used > 1; copies->used--)
+        copies->slots[copies->rows[copies->used - 1]] = 0;
+}
+
+/* Room for a row that has none yet. */
+WV_INLINE float *new_slot(row_copies *copies, int64_t row) {
     if (copies->used == copies->capacity && !copies_grow(copies)) {
         copies->failed = true;
         return copy_at(copies, 0);
     }
     copies->rows[copies->used] = (int32_t)row;
-    return memcpy(copy_at(copies, copies->slots[row] = copies->used++),
-                  copies->shared + row * copies->stride, (size_t)copies->width * sizeof(float));
+    return copy_at(copies, copies->slots[row] = copies->used++);
+}
+
+static __attribute__((noinline)) float *new_copy(row_copies *copies, int64_t row) {
+    return memcpy(new_slot(copies, row), copies->shared + row * copies->stride,
+                  (size_t)copies->width * sizeof(float));
 }
 
 WV_INLINE float *copy_of(row_copies *copies, int64_t row) {

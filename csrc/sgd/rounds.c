@@ -18,7 +18,7 @@ wv_rounds *wv_rounds_open(void) {
 void wv_rounds_close(wv_rounds *rounds) {
     for (int m = 0; rounds && m < WV_MATRICES; m++)
         for (int s = 0; s < WV_SHARDS; s++)
-            free(rounds->shards[m][s].entries);
+            free(rounds->shards[m][s].changes);
     free(rounds);
 }
 

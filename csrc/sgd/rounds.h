@@ -10,18 +10,14 @@
 #include "merge/damping.h"
 #include "sgd/sgd.h"
 
-#define WV_PARTS 16 /* a row's part is its number modulo this */
+/* A row's part is its number modulo this. A prime spreads a part's rows over the cache's sets. */
+#define WV_PARTS 61
 
+/* One shard's changes to one matrix (merge/changes.h), part by part. */
 typedef struct {
-    int32_t row, place;
-} wv_change_entry;
-
-/* One shard's changes to one matrix (merge/changes.h). */
-typedef struct {
-    wv_change_entry *entries; /* part p has those from starts[p] to before starts[p + 1] */
-    uint16_t *changes;        /* in the same allocation */
-    size_t capacity;          /* of both */
-    int32_t starts[WV_PARTS + 1];
+    uint16_t *changes;
+    size_t capacity;
+    int32_t starts[WV_PARTS], ends[WV_PARTS];
 } wv_shard_changes;
 
 typedef struct wv_rounds {

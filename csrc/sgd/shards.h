@@ -11,50 +11,46 @@
 
 #define ROWS_AHEAD 10 /* for prefetching */
 
-/* A change, in the chain of those to its row. */
-struct link {
-    const uint16_t *change;
-    int32_t row, next; /* 0 ends the chain */
-};
-
 WV_INLINE uint16_t *change_at(const wv_shard_changes *shard, int64_t place, int width) {
     return shard->changes + place * (width + WV_CHANGE_HEAD);
 }
 
-WV_INLINE void fetch_bytes(const void *start, size_t bytes) {
-    for (size_t at = 0; at < bytes; at += 64)
-        __builtin_prefetch((const char *)start + at);
+WV_INLINE void fetch_change(const uint16_t *change, int width, const bool to_write) {
+    for (int at = 0; at < width + WV_CHANGE_HEAD; at += 2 * LINE)
+        to_write ? __builtin_prefetch(change + at, 1) : __builtin_prefetch(change + at);
+}
+
+/* Gives each part room for the changes of its rows' copies. False if there is no memory. */
+static bool lay_out_parts(wv_shard_changes *shard, const row_copies *copies) {
+    if ((size_t)copies->used > shard->capacity) {
+        size_t capacity = (size_t)copies->used + (size_t)copies->used / 4;
+        free(shard->changes);
+        shard->changes = malloc(capacity * (copies->width + WV_CHANGE_HEAD) * sizeof(uint16_t));
+        shard->capacity = shard->changes ? capacity : 0;
+    }
+    int32_t sizes[WV_PARTS] = {0};
+    for (int32_t slot = 1; slot < copies->used; slot++)
+        sizes[copies->rows[slot] % WV_PARTS]++;
+    for (int32_t part = 0, start = 0; part < WV_PARTS; start += sizes[part++])
+        shard->starts[part] = shard->ends[part] = start;
+    return shard->changes;
 }
 
 /* Turns the copies into the shard's changes, and clears them. False if there was no memory. */
 static bool take_changes(row_copies *copies, wv_shard_changes *shard) {
     const int width = copies->width;
-    size_t bytes = (size_t)(width + WV_CHANGE_HEAD) * sizeof(uint16_t);
-    if ((size_t)copies->used > shard->capacity) {
-        size_t capacity = (size_t)copies->used + (size_t)copies->used / 4;
-        free(shard->entries);
-        shard->entries = malloc(capacity * (sizeof *shard->entries + bytes));
-        shard->capacity = shard->entries ? capacity : 0;
-        shard->changes = shard->entries ? (uint16_t *)(shard->entries + capacity) : NULL;
+    const bool has_room = lay_out_parts(shard, copies);
+    for (int32_t slot = 1; has_room && slot < copies->used; slot++) {
+        int32_t row = copies->rows[slot], *end = shard->ends + row % WV_PARTS;
+        int32_t later = copies->rows[slot + ROWS_AHEAD < copies->used ? slot + ROWS_AHEAD : slot];
+        for (int i = 0; i < width; i += LINE)
+            __builtin_prefetch(copies->shared + later * copies->stride + i);
+        fetch_change(change_at(shard, shard->ends[later % WV_PARTS], width), width, true);
+        *end += wv_take_change(row, copy_at(copies, slot), copies->shared + row * copies->stride,
+                               width, change_at(shard, *end, width));
     }
-    int32_t count = 0, *starts = memset(shard->starts, 0, sizeof shard->starts);
-    int32_t *rows = copies->rows; /* of the slots, and then in their place of the changes */
-    for (int32_t slot = 1; slot < copies->used; slot++) {
-        int32_t row = rows[slot],
-                later = rows[slot + ROWS_AHEAD < copies->used ? slot + ROWS_AHEAD : slot];
-        fetch_bytes(copies->shared + later * copies->stride, (size_t)width * sizeof(float));
-        copies->slots[row] = 0;
-        if (shard->changes &&
-            wv_take_change(row, copy_at(copies, slot), copies->shared + row * copies->stride, width,
-                           change_at(shard, count, width)))
-            starts[(rows[count++] = row) % WV_PARTS]++;
-    }
-    copies->used = 1;
-    for (int part = 0; part < WV_PARTS; part++)
-        starts[part + 1] += starts[part];
-    while (count--)
-        shard->entries[--starts[rows[count] % WV_PARTS]] = (wv_change_entry){rows[count], count};
-    return shard->changes && !copies->failed;
+    copies_clear(copies);
+    return has_room && !copies->failed;
 }
 
 /* From an even sample of the round's changes to one matrix. */
@@ -62,77 +58,57 @@ static void measure_changes(const wv_shard_changes *shards, wv_curvature curvatu
     const int width = (int)curvature.size, most = WV_SAMPLED_CHANGES / WV_SHARDS;
     float *to = memset(sample, 0, WV_SAMPLED_CHANGES * (size_t)width * sizeof *sample);
     for (const wv_shard_changes *shard = shards; shard < shards + WV_SHARDS; shard++) {
-        int64_t count = shard->starts[WV_PARTS], taken = count < most ? count : most;
-        for (int64_t k = 0; k < taken; k++, to += width)
-            wv_add_change(change_at(shard, (2 * k + 1) * count / (2 * taken), width), width, to);
+        int64_t count = 0;
+        for (int part = 0; part < WV_PARTS; part++)
+            count += shard->ends[part] - shard->starts[part];
+        for (int64_t k = 0, taken = count < most ? count : most; k < taken; k++, to += width) {
+            int64_t part = 0, at = (2 * k + 1) * count / (2 * taken);
+            for (; shard->starts[part] + at >= shard->ends[part]; part++)
+                at -= shard->ends[part] - shard->starts[part];
+            wv_add_change(change_at(shard, shard->starts[part] + at, width), width, to);
+        }
     }
     if (to > sample)
         WV_VARIANT(wv_measure_curvature)(curvature, sample, (to - sample) / width, true);
 }
 
-/* Chains one part's changes by row, in shard order. The worker's slots lead to each chain's first
- * link, which also stands before the others. Returns the end of the links, or 0 for no memory. */
-static int32_t link_changes(worker *w, const wv_shard_changes *shards, int part,
-                            row_copies *copies) {
-    int32_t end = 1;
-    for (int s = 0; s < WV_SHARDS; s++)
-        end += shards[s].starts[part + 1] - shards[s].starts[part];
-    if ((size_t)end > w->link_capacity) {
-        free(w->links);
-        w->links = malloc(2 * (size_t)end * sizeof *w->links);
-        if (!(w->link_capacity = w->links ? 2 * (size_t)end : 0))
-            return 0;
-    }
-    for (int32_t s = WV_SHARDS - 1, at = end; s >= 0; s--)
-        for (int32_t k = shards[s].starts[part]; k < shards[s].starts[part + 1]; k++) {
-            wv_change_entry entry = shards[s].entries[k];
-            w->links[--at] = (struct link){change_at(shards + s, entry.place, copies->width),
-                                           entry.row, copies->slots[entry.row]};
-            copies->slots[entry.row] = at;
-        }
-    return end;
+/* Adds a change to the damped sum of the earlier ones to its row, which `sums` keeps. */
+WV_INLINE void sum_change(row_copies *sums, const uint16_t *change, float alpha,
+                          const wv_curvature *curvature, float *spare) {
+    int32_t row = wv_changed_row(change), slot = sums->slots[row];
+    float *to = slot ? spare : new_slot(sums, row);
+    for (int i = 0; i < sums->width; i++)
+        to[i] = wv_widen(change[WV_CHANGE_HEAD + i]);
+    if (slot)
+        WV_VARIANT(wv_follow)(copy_at(sums, slot), spare, alpha, curvature);
 }
 
-/* Adds the damped sum of a chain of changes to their row. */
-WV_INLINE void merge_chain(const worker *w, int32_t first, const wv_curvature *curvature,
-                           float *sum, float *row) {
-    const int width = (int)curvature->size;
-    float *next = sum + width;
-    for (int32_t at = first; at; at = w->links[at].next) {
-        float *to = at == first ? sum : next;
-        for (int i = 0; i < width; i++)
-            to[i] = wv_widen(w->links[at].change[WV_CHANGE_HEAD + i]);
-        if (at != first)
-            WV_VARIANT(wv_follow)(sum, next, w->alpha, curvature);
-    }
-    for (int i = 0; i < width; i += WV_LANES)
-        vec_store(row + i, vec_load(row + i) + vec_load(sum + i));
-}
-
-/* Merges one part of one matrix. False if there was no memory. */
+/* Merges one part of one matrix, in the room of the worker's copies. False for no memory. */
 static bool merge_part(worker *w, const wv_shard_changes *shards, int part,
                        const wv_curvature *curvature, int matrix) {
-    row_copies *copies = w->copies + matrix;
-    const int width = copies->width;
-    int32_t end = link_changes(w, shards, part, copies), *firsts = copies->slots;
-    for (int32_t at = 1; at < end; at++) {
-        const struct link link = w->links[at];
-        int32_t later = at + ROWS_AHEAD < end ? at + ROWS_AHEAD : at;
-        if (firsts[w->links[later].row] == later) {
-            prefetch_row(copies->shared + w->links[later].row * copies->stride, width);
-            for (; later; later = w->links[later].next)
-                fetch_bytes(w->links[later].change, (size_t)width * sizeof(uint16_t) + 64);
+    row_copies *sums = w->copies + matrix;
+    const int width = sums->width;
+    for (const wv_shard_changes *shard = shards; shard < shards + WV_SHARDS; shard++) {
+        const wv_shard_changes *next = shard + (shard + 1 < shards + WV_SHARDS);
+        int32_t later = next->starts[part];
+        for (int32_t at = shard->starts[part]; at < shard->ends[part]; at++) {
+            if (later < next->ends[part])
+                fetch_change(change_at(next, later++, width), width, false);
+            if (at + 2 < shard->ends[part])
+                __builtin_prefetch(sums->slots + wv_changed_row(change_at(shard, at + 2, width)));
+            sum_change(sums, change_at(shard, at, width), w->alpha, curvature,
+                       w->samples[matrix].changes);
         }
-        if (!firsts[link.row])
-            continue;
-        firsts[link.row] = 0;
-        float *row = copies->shared + link.row * copies->stride;
-        if (link.next)
-            merge_chain(w, at, curvature, w->samples[matrix].changes, row);
-        else
-            wv_add_change(link.change, width, row);
     }
-    return end;
+    for (int32_t slot = 1; slot < sums->used; slot++) {
+        int32_t later = sums->rows[slot + ROWS_AHEAD < sums->used ? slot + ROWS_AHEAD : slot];
+        prefetch_row(sums->shared + later * sums->stride, width);
+        float *row = sums->shared + sums->rows[slot] * sums->stride, *sum = copy_at(sums, slot);
+        for (int i = 0; i < width; i += WV_LANES)
+            vec_store(row + i, vec_load(row + i) + vec_load(sum + i));
+    }
+    copies_clear(sums);
+    return !sums->failed;
 }
 
 /* One matrix's share of a task, once any training is done. False if there was no memory. */

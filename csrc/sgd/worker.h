@@ -44,11 +44,8 @@ typedef struct worker {
     int width;         /* of the targets' rows */
     row_set inputs, extra, outputs, nodes;
     change_sample samples[WV_MATRICES]; /* where merges are damped */
-    /* These three serve a deterministic pass; see shards.h. */
-    row_copies copies[WV_MATRICES];
-    struct link *links;
-    size_t link_capacity;
-    int first_tier; /* that has any rows */
+    row_copies copies[WV_MATRICES];     /* for a deterministic pass; see shards.h */
+    int first_tier;                     /* that has any rows */
     kept_words kept;
     float **contexts, **learners; /* for each kept word */
     float **targets;
@@ -141,7 +138,6 @@ static bool worker_open(worker *w, const wv_call *call, int thread, size_t scrat
 static void worker_close(worker *w) {
     for (int m = 0; m < WV_MATRICES; m++)
         copies_close(w->copies + m);
-    free(w->links);
     wv_aligned_free(w->memory);
 }
 
