@@ -12,7 +12,9 @@ import click
 
 import wordvec
 from wordvec.cli import main as cli
+from wordvec.documents.index.searching import Hit
 from wordvec.training.history import Epoch
+from wordvec.training.runs import TrainingRun
 from wordvec.vectors.analysis.alignment import Alignment
 from wordvec.vectors.analysis.embedding import EmbeddingMatrix
 
@@ -22,7 +24,7 @@ MODULES += ["wordvec.fasttext", "wordvec.fasttext.util"]
 MODULES += ["wordvec.as_gensim", "wordvec.downloader", "wordvec.scripts.glove2word2vec"]
 MODULES += ["wordvec.test.utils", "wordvec.utils"]
 ALIASES = ["callbacks", "doc2vec", "fasttext", "keyedvectors", "phrases", "word2vec"]  # in models
-RESULTS = [Epoch, Alignment, EmbeddingMatrix]  # which users read, but never import
+RESULTS = [Epoch, TrainingRun, Alignment, EmbeddingMatrix]  # which users read, but never import
 # What the package's layers use of each other's objects. The manual names none of it.
 INTERNAL = {
     "bytes_sent_per_epoch", "encoded", "files", "from_arrays", "from_parts", "names", "of", "pairs",
@@ -81,14 +83,22 @@ def surface():
                 found.update(members(name, value))
     for result in RESULTS:
         found[result.__name__] = list(inspect.get_annotations(result))
-    for made in (wordvec.Word2Vec(), wordvec.GloVe(), wordvec.Cooccurrences(["a b"], min_count=1)):
+    found.update(members("Hit", Hit))
+    found["wordvec.fasttext.FastText"] = import_module("wordvec.fasttext.FastText").__all__
+    models = wordvec.Word2Vec, wordvec.GloVe, wordvec.FastText, wordvec.Doc2Vec, wordvec.Node2Vec
+    sessions = wordvec.read_sessions({"user": [1, 1], "item": [2, 3], "time": [1, 2]})
+    cooccurrences = wordvec.Cooccurrences(["a b"], min_count=1)
+    for made in (*(model() for model in models), sessions, cooccurrences):
         for attribute in sorted(name for name in vars(made) if not name.startswith("_")):
             found[f"wordvec.{type(made).__name__}.{attribute}"] = []
     found["wordvec.models"] = import_module("wordvec.models").__all__
     for name in ALIASES:
         found[f"wordvec.models.{name}"] = import_module(f"wordvec.models.{name}").__all__
     for name in cli.COMMANDS:
-        found[f"wordvec {name}"] = list(options(import_module(f"wordvec.cli.{name}").command))
+        command = import_module(f"wordvec.cli.{name}").command
+        found[f"wordvec {name}"] = list(options(command))
+        for inner_name, inner in getattr(command, "commands", {}).items():
+            found[f"wordvec {name} {inner_name}"] = list(options(inner))
     for name in CLASSIC:
         usage = import_module(f"wordvec.cli.classic.{name}").USAGE
         found[name.partition(".")[0]] = sorted(set(re.findall(r"(?<=\s)-[a-z][a-z0-9-]*", usage)))

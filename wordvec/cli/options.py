@@ -10,7 +10,9 @@ from wordvec.errors import BadValue, warn
 
 Decorator = Callable[[Any], Any]
 
-TOKENS = click.Choice(["whitespace", "words", "spaced-words", "chinese", "sklearn"])
+TOKENS = click.Choice(
+    ["whitespace", "words", "spaced-words", "chinese", "ascii-chinese", "sklearn"]
+)
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 workers = click.option("--workers", type=int, help="Threads.  [default: all usable cores]")
