@@ -77,7 +77,7 @@ def command(mpi: bool, **arguments: Any) -> None:
 
     CORPUS is files or folders, plain or compressed, a saved Corpus, or - for standard input. The
     output's file extension picks its format: .wordvec (the whole model), .bin (word2vec binary),
-    .txt or .vec (word2vec text).
+    .txt or .vec (word2vec text), or .csv, .tsv, .parquet or .npz.
 
     \b
     Example:

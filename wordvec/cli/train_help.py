@@ -53,7 +53,7 @@ SECTIONS = (
         "wordvec train news.csv --method doc2vec --tag-column id --dm 0 -o news.wordvec",
         "--method doc2vec takes word2vec's options, and by default 10 epochs. A document is a "
         "line, a file of a folder or a row of a table. Its tag is its number, from 0, or its "
-        "--tag-column. Any output but .wordvec gets the documents' vectors.",
+        "--tag-column. A vector file as output gets the documents' vectors.",
     ),
     Section(
         "Graphs (node2vec)",

@@ -85,6 +85,7 @@ def train_supervised(*values: Any, **keywords: Any) -> Model:
         Search the settings that were not given for those that do best on this file.
     autotuneMetric : str, default "f1"
         Or "precisionAtRecall:PERCENT" or "recallAtPrecision:PERCENT"; each may end in ":LABEL".
+        Or "macroF1", the mean of the labels' F1.
     autotunePredictions : int, default 1
         Labels to predict for each line.
     autotuneDuration : float, default 300
