@@ -25,7 +25,7 @@ def sheets_of(file: IO[bytes], name: str, kind: str) -> dict[str, Grid]:
             is_shown = about.visible == calamine.SheetVisibleEnum.Visible
             if not is_shown or about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
-            sheet = book.get_sheet_by_name(about.name)
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > MAX_CELLS:
                 cure = "delete any stray cell far from the table, or save it as CSV"
                 raise BadValue(f"{name} spans over {MAX_CELLS:,} cells", cure)
