@@ -50,9 +50,7 @@ static void open_document(worker *w, current *now, int64_t document) {
 }
 
 WV_INLINE void fetch_to_read(const row_set *rows, int32_t row) {
-    const float *cells = rows->shared + row * rows->stride;
-    _Pragma("GCC unroll 4") for (int i = 0; i < rows->width; i += LINE)
-        __builtin_prefetch(cells + i);
+    prefetch_to_read(rows->shared + row * rows->stride, rows->width);
 }
 
 /* The queue would fetch warm rows again, and take them out of other cores' caches to write them. */

@@ -33,6 +33,11 @@ WV_INLINE void prefetch_row(const float *row, int width) {
     prefetch_lines(last_four, 4);
 }
 
+/* For a row that is only read, which other cores may then keep too. */
+WV_INLINE void prefetch_to_read(const float *row, int width) {
+    _Pragma("GCC unroll 4") for (int i = 0; i < width; i += LINE) __builtin_prefetch(row + i);
+}
+
 /* The first line is asked for at once. A core stalls while it looks up a row's page, but it can
  * look up those of several rows together. */
 WV_INLINE void fetch_later(prefetches *ahead, const float *row) {

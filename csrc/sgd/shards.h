@@ -20,6 +20,11 @@ WV_INLINE void fetch_change(const uint16_t *change, int width, const bool to_wri
         to_write ? __builtin_prefetch(change + at, 1) : __builtin_prefetch(change + at);
 }
 
+/* The row to prefetch while at `slot`. */
+WV_INLINE int32_t later_row(const row_copies *copies, int32_t slot) {
+    return copies->rows[slot + ROWS_AHEAD < copies->used ? slot + ROWS_AHEAD : slot];
+}
+
 /* Gives each part room for the changes of its rows' copies. False if there is no memory. */
 static bool lay_out_parts(wv_shard_changes *shard, const row_copies *copies) {
     if ((size_t)copies->used > shard->capacity) {
@@ -42,9 +47,8 @@ static bool take_changes(row_copies *copies, wv_shard_changes *shard) {
     const bool has_room = lay_out_parts(shard, copies);
     for (int32_t slot = 1; has_room && slot < copies->used; slot++) {
         int32_t row = copies->rows[slot], *end = shard->ends + row % WV_PARTS;
-        int32_t later = copies->rows[slot + ROWS_AHEAD < copies->used ? slot + ROWS_AHEAD : slot];
-        for (int i = 0; i < width; i += LINE)
-            __builtin_prefetch(copies->shared + later * copies->stride + i);
+        int32_t later = later_row(copies, slot);
+        prefetch_to_read(copies->shared + later * copies->stride, width);
         fetch_change(change_at(shard, shard->ends[later % WV_PARTS], width), width, true);
         *end += wv_take_change(row, copy_at(copies, slot), copies->shared + row * copies->stride,
                                width, change_at(shard, *end, width));
@@ -101,8 +105,7 @@ static bool merge_part(worker *w, const wv_shard_changes *shards, int part,
         }
     }
     for (int32_t slot = 1; slot < sums->used; slot++) {
-        int32_t later = sums->rows[slot + ROWS_AHEAD < sums->used ? slot + ROWS_AHEAD : slot];
-        prefetch_row(sums->shared + later * sums->stride, width);
+        prefetch_row(sums->shared + later_row(sums, slot) * sums->stride, width);
         float *row = sums->shared + sums->rows[slot] * sums->stride, *sum = copy_at(sums, slot);
         for (int i = 0; i < width; i += WV_LANES)
             vec_store(row + i, vec_load(row + i) + vec_load(sum + i));
